@@ -1,0 +1,1 @@
+"""Trees that sway as their wood would. Only `acron_wind.blender` needs Blender."""

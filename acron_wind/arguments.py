@@ -1,0 +1,31 @@
+"""The command line's grammar, shared by `acron-wind` and `blender --command acron_wind`."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from .trees import Species
+from .trees.detail import BUDGETS
+
+TARGETS = {
+    "GENERIC": "The model alone, for a shader of your own",
+    "GODOT": "The model with a scene, shader and script that sway it in Godot 4",
+}
+MODEL_SUFFIXES = (".glb", ".gltf", ".fbx")
+
+
+def make_parser(program: str) -> ArgumentParser:
+    parser = ArgumentParser(prog=program, description="Trees that sway as their wood would.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    grow = commands.add_parser("grow", help="grow a tree and export it")
+    grow.add_argument("species", help=f"{', '.join(Species.presets())}, or a species file")
+    grow.add_argument("--seed", type=int, default=1, help="which tree of the species (default 1)")
+    grow.add_argument("--detail", type=str.upper, choices=BUDGETS, default="GAME")
+    grow.add_argument(
+        "--out", type=Path, help=f"the model: {', '.join(MODEL_SUFFIXES)} (default SPECIES.glb)"
+    )
+    grow.add_argument("--target", type=str.upper, choices=TARGETS, default="GENERIC")
+    grow.add_argument(
+        "--custom-attributes", action="store_true", help="also write _WIND0 to _WIND3 in glTF"
+    )
+    grow.add_argument("--picture", type=Path, metavar="PNG", help="also render the tree")
+    return parser

@@ -1,0 +1,74 @@
+"""Array types, and the vector and ragged-array helpers that every package shares."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.signedinteger[Any]]
+Bools = NDArray[np.bool_]
+
+UP: Floats = np.array([0.0, 0.0, 1.0])
+TAU = 2 * np.pi
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    product: Floats = np.einsum("...i,...i->...", a, b)
+    return product
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """As `np.cross`, without its copies of both operands."""
+    result = np.empty(np.broadcast_shapes(a.shape, b.shape), np.result_type(a, b))
+    for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        result[..., i] = a[..., j] * b[..., k] - a[..., k] * b[..., j]
+    return result
+
+
+def norm(vectors: Floats) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Floats) -> Floats:
+    """The vectors at length one. Zero stays zero."""
+    return vectors / np.maximum(norm(vectors), 1e-12)[..., None]
+
+
+def across(vectors: Floats, axis: Floats) -> Floats:
+    """The part of each vector that is square to a unit axis."""
+    return vectors - dot(vectors, axis)[..., None] * axis
+
+
+def sideways(direction: Floats) -> Floats:
+    """A level unit vector square to each direction. For a vertical one it is +X."""
+    side = cross(direction, UP)
+    side[norm(side) < 1e-9] = (1.0, 0.0, 0.0)
+    return unit(side)
+
+
+def mix(start: Floats | float, end: Floats | float, share: Floats) -> Floats:
+    return start + (end - start) * share
+
+
+def smoothstep(low: Floats | float, high: Floats | float, value: Floats) -> Floats:
+    share: Floats = np.clip((value - low) / (high - low), 0.0, 1.0)
+    return share * share * (3 - 2 * share)
+
+
+def starts(counts: Ints) -> Ints:
+    """(groups + 1,) where each group begins, and the last ends, when laid end to end."""
+    return np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
+
+
+def ragged(counts: Ints) -> tuple[Ints, Ints]:
+    """For groups of these sizes laid end to end: each item's group, and its rank within it."""
+    group = np.repeat(np.arange(len(counts)), counts)
+    return group, np.arange(len(group)) - starts(counts)[group]
+
+
+def sum_by(group: Ints, values: Floats, groups: int) -> Floats:
+    """(groups, ...) the sum of the rows of `values` in each group."""
+    if values.ndim == 1:
+        return np.bincount(group, values, groups).astype(np.float64)
+    return np.stack([sum_by(group, column, groups) for column in values.T], axis=-1)

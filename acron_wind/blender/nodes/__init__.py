@@ -1,0 +1,1 @@
+"""Node trees, built from Python source."""

@@ -1,0 +1,13 @@
+"""Reading a mesh's attributes in Geometry Nodes."""
+
+from .graph import Graph, Socket
+
+
+def attribute(graph: Graph, name: str, data_type: str) -> Socket:
+    """As a FLOAT_VECTOR, a wind column gives its x, y and z."""
+    return graph.call("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=data_type)
+
+
+def column_w(graph: Graph, name: str) -> Socket:
+    node = graph.node("FunctionNodeSeparateColor", {0: attribute(graph, name, "FLOAT_COLOR")})
+    return graph.output(node, "Alpha")

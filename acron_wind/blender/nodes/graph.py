@@ -1,0 +1,175 @@
+"""Build a node tree by doing arithmetic on its sockets."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import bpy
+
+COLUMN_WIDTH = 200
+ROW_HEIGHT = 190
+FRAME_GAP = 160
+
+
+@dataclass(frozen=True)
+class Socket:
+    """A node's output or a constant vector, with + - * and / that add nodes."""
+
+    graph: "Graph"
+    source: Any
+    is_vector: bool = False
+
+    def __add__(self, other: "Operand") -> "Socket":
+        return self.graph.add(self, other)
+
+    def __sub__(self, other: "Operand") -> "Socket":
+        return self.graph.math("SUBTRACT", self, other)
+
+    def __rsub__(self, other: float) -> "Socket":
+        return self.graph.math("SUBTRACT", other, self)
+
+    def __mul__(self, other: "Operand") -> "Socket":
+        return self.graph.multiply(self, other)
+
+    def __truediv__(self, other: "Operand") -> "Socket":
+        return self.graph.math("DIVIDE", self, other)
+
+    def __rtruediv__(self, other: float) -> "Socket":
+        return self.graph.math("DIVIDE", other, self)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+Operand = Socket | float
+
+
+class Graph:
+    """The formula's `Maths` for node trees. Its nodes are common to geometry and shaders."""
+
+    def __init__(self, tree: Any) -> None:
+        self.tree = tree
+        self._frame: Any = None
+        self._products: dict[Any, tuple[Operand, Operand]] = {}
+
+    @contextmanager
+    def frame(self, label: str) -> Iterator[None]:
+        self._frame = self.tree.nodes.new("NodeFrame")
+        self._frame.label = label
+        yield
+        self._frame = None
+
+    def node(self, kind: str, inputs: dict[str | int, Any] | None = None, **properties: Any) -> Any:
+        node = self.tree.nodes.new(kind)
+        node.parent, node.select = self._frame, False
+        for name, value in properties.items():
+            setattr(node, name, value)
+        for name, value in (inputs or {}).items():
+            self.connect(value, node.inputs[name])
+        return node
+
+    def output(self, node: Any, name: str | int = 0) -> Socket:
+        socket = node.outputs[name]
+        return Socket(self, socket, socket.type in ("VECTOR", "RGBA"))
+
+    def call(
+        self, kind: str, inputs: dict[str | int, Any] | None = None, **properties: Any
+    ) -> Socket:
+        """Add a node and return its first output."""
+        return self.output(self.node(kind, inputs, **properties))
+
+    def connect(self, value: Any, target: Any) -> None:
+        value = value.source if isinstance(value, Socket) else value
+        if isinstance(value, bpy.types.NodeSocket):
+            self.tree.links.new(value, target)
+        elif target.type == "VECTOR" and isinstance(value, float):
+            target.default_value = (value,) * 3
+        else:
+            target.default_value = value
+
+    def math(self, operation: str, *operands: Operand) -> Socket:
+        kind = "ShaderNodeVectorMath" if any(map(_is_vector, operands)) else "ShaderNodeMath"
+        return self.call(kind, dict(enumerate(operands)), operation=operation)
+
+    def multiply(self, a: Operand, b: Operand) -> Socket:
+        if _is_vector(a) == _is_vector(b):
+            product = self.math("MULTIPLY", a, b)
+            self._products[product.source] = (a, b)
+            return product
+        vector, number = (a, b) if _is_vector(a) else (b, a)
+        return self.call("ShaderNodeVectorMath", {0: vector, "Scale": number}, operation="SCALE")
+
+    def add(self, a: Socket, b: Operand) -> Socket:
+        """Folds a product into the sum, which saves a pass over the vertices."""
+        if a.source in self._products and a.is_vector == _is_vector(b):
+            return self.math("MULTIPLY_ADD", *self._products[a.source], b)
+        return self.math("ADD", a, b)
+
+    def sin(self, angle: Operand) -> Socket:
+        return self.math("SINE", angle)
+
+    def floor(self, value: Operand) -> Socket:
+        return self.math("FLOOR", value)
+
+    def fract(self, value: Operand) -> Socket:
+        return self.math("FRACTION" if _is_vector(value) else "FRACT", value)
+
+    def minimum(self, a: Operand, b: Operand) -> Socket:
+        return self.math("MINIMUM", a, b)
+
+    def maximum(self, a: Operand, b: Operand) -> Socket:
+        return self.math("MAXIMUM", a, b)
+
+    def power(self, base: Operand, exponent: Operand) -> Socket:
+        return self.math("POWER", base, exponent)
+
+    def greater(self, a: Operand, b: Operand) -> Socket:
+        return self.math("GREATER_THAN", a, b)
+
+    def vector(self, x: Operand, y: Operand, z: Operand) -> Socket:
+        if any(isinstance(part, Socket) for part in (x, y, z)):
+            return self.call("ShaderNodeCombineXYZ", {0: x, 1: y, 2: z})
+        return Socket(self, (x, y, z), is_vector=True)
+
+    def components(self, vector: Socket) -> list[Socket]:
+        node = self.node("ShaderNodeSeparateXYZ", {0: vector})
+        return [self.output(node, axis) for axis in range(3)]
+
+    def dot(self, a: Socket, b: Socket) -> Socket:
+        node = self.node("ShaderNodeVectorMath", {0: a, 1: b}, operation="DOT_PRODUCT")
+        return self.output(node, "Value")
+
+    def cross(self, a: Socket, b: Socket) -> Socket:
+        return self.math("CROSS_PRODUCT", a, b)
+
+    def finish(self) -> None:
+        """Drop the products that were folded away, and lay the frames out from top to bottom."""
+        used = {link.from_socket for link in self.tree.links}
+        for node in [product.node for product in self._products if product not in used]:
+            self.tree.nodes.remove(node)
+        sources: dict[Any, list[Any]] = defaultdict(list)
+        for link in self.tree.links:
+            if link.from_node.parent == link.to_node.parent:
+                sources[link.to_node].append(link.from_node)
+
+        @cache
+        def column(node: Any) -> int:
+            return 1 + max(map(column, sources[node]), default=-1)
+
+        frames: dict[Any, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
+        for node in self.tree.nodes:
+            if node.type != "FRAME":
+                frames[node.parent][column(node)].append(node)
+        top = 0
+        for columns in frames.values():
+            for index, nodes in columns.items():
+                for row, node in enumerate(nodes):
+                    node.location = (index * COLUMN_WIDTH, top - row * ROW_HEIGHT)
+            top -= max(map(len, columns.values())) * ROW_HEIGHT + FRAME_GAP
+
+
+def _is_vector(operand: Operand) -> bool:
+    return isinstance(operand, Socket) and operand.is_vector

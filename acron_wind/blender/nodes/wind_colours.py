@@ -1,0 +1,63 @@
+"""A viewport aid that colours a tree by its mode weights or its frequencies."""
+
+from typing import Any
+
+import bpy
+
+from .attributes import attribute, column_w
+from .graph import Graph, Socket
+from .materials import new_material
+from .names import TINT
+
+SLOW_HZ, FAST_HZ = 0.25, 8.0
+"""The blue and the red end of the frequency colours."""
+
+
+def show_wind_colours(graph: Graph, mesh: Socket, choice: Socket) -> Socket:
+    """`choice` is 0 for the mesh as it is, 1 for weights and 2 for frequencies."""
+    weights = attribute(graph, "wind2", "FLOAT_VECTOR")
+    statistics = graph.node(
+        "GeometryNodeAttributeStatistic",
+        {"Geometry": mesh, "Attribute": weights},
+        data_type="FLOAT_VECTOR",
+    )
+    by_weight = weights / graph.output(statistics, "Max") + 0.02
+    colour = graph.call(
+        "GeometryNodeSwitch",
+        {"Switch": graph.greater(choice, 1.5), "False": by_weight, "True": _by_frequency(graph)},
+        input_type="RGBA",
+    )
+    coloured = graph.call(
+        "GeometryNodeStoreNamedAttribute",
+        {"Geometry": mesh, "Name": TINT, "Value": colour},
+        data_type="FLOAT_COLOR",
+    )
+    coloured = graph.call(
+        "GeometryNodeSetMaterial", {"Geometry": coloured, "Material": _material()}
+    )
+    return graph.call("GeometryNodeSwitch", {"Switch": choice, "False": mesh, "True": coloured})
+
+
+def _by_frequency(graph: Graph) -> Socket:
+    """A stem shows its own mode, and a leaf its flutter."""
+    trunk, limb, branch = graph.components(attribute(graph, "wind3", "FLOAT_VECTOR"))
+    is_leaf = graph.components(attribute(graph, "wind0", "FLOAT_VECTOR"))[2]
+    level = column_w(graph, "wind0") + is_leaf * 3.0
+    hertz = trunk
+    for own_level, own in enumerate((limb, branch, column_w(graph, "wind3")), start=1):
+        hertz = hertz + (own - hertz) * graph.greater(level, own_level - 0.5)
+    pitch = graph.math("LOGARITHM", hertz / SLOW_HZ, FAST_HZ / SLOW_HZ)
+    hue = (1.0 - graph.minimum(graph.maximum(pitch, 0.0), 1.0)) * (2 / 3)
+    return graph.call("FunctionNodeCombineColor", {0: hue, 1: 1.0, 2: 0.9}, mode="HSV")
+
+
+def _material() -> Any:
+    name = "Acron Wind Colours"
+    if existing := bpy.data.materials.get(name):
+        return existing
+    material, graph = new_material(name)
+    colour = graph.call("ShaderNodeVertexColor", layer_name=TINT)
+    shader = graph.call("ShaderNodeBsdfDiffuse", {"Color": colour})
+    graph.node("ShaderNodeOutputMaterial", {"Surface": shader})
+    graph.finish()
+    return material

@@ -1,0 +1,86 @@
+"""Writing a tree's wind columns to its mesh, whatever has been done to the mesh since it grew."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats, Ints, norm
+from ...skeleton import Skeleton
+from ...trees.recipe import Recipe
+from ...wind import Binding, Columns, make_columns
+from ...wind.columns import frequency_step, with_anchors
+from ..nodes.names import COLUMNS, FREQUENCY_STEPS
+from . import meshes
+from .edits import REST, transformed
+from .record import Record
+
+PART = ".acron_part"
+"""Each vertex's row in the record's binding."""
+OWNER = ".acron_owner"
+"""Tells a tree's own vertices from those of a mesh that was joined to it."""
+
+
+def read_columns(mesh: Any) -> Columns:
+    return Columns(*(meshes.read(mesh, name) for name in COLUMNS))
+
+
+def write_fresh_columns(
+    mesh: Any, recipe: Recipe, skeleton: Skeleton, binding: Binding, part: Ints
+) -> None:
+    """For a mesh that has just been grown, and whose vertices are these parts."""
+    record = Record(mesh)
+    owner = record.values["owner"] = int(skeleton.position.sum() * 1e3 + len(part)) % 65521 + 1
+    meshes.write(mesh, PART, "INT", part)
+    meshes.write(mesh, OWNER, "INT", np.full(len(part), owner, np.int32))
+    binding = replace(binding, anchor=transformed(record.matrix, binding.anchor))
+    _write(mesh, _columns(record, recipe, skeleton, binding), part)
+
+
+def rewrite_columns(mesh: Any, recipe: Recipe) -> None:
+    """For a mesh that may have been edited. Each leaf's anchor follows its first vertex."""
+    record = Record(mesh)
+    skeleton, binding = record.arrays()
+    part, owner = meshes.read(mesh, PART), meshes.read(mesh, OWNER)
+    is_first = (np.diff(part, prepend=-1) != 0) | (np.diff(owner, prepend=-1) != 0)
+    first = np.flatnonzero(is_first)
+    own = (owner[first] == record.values["owner"]) & (part[first] < len(binding.stem))
+
+    position = meshes.read(mesh, "position")[first]
+    moved = position - transformed(record.matrix, meshes.read(mesh, REST)[first])
+    moved[norm(moved) < 1e-4] = 0
+    binding = binding.take(part[first] * own)
+    binding = replace(binding, anchor=transformed(record.matrix, binding.anchor) + moved)
+    columns = _columns(record, recipe, skeleton, binding)
+    if not own.all():
+        # A joined tree keeps its own wood, and its leaves turn about their first vertex.
+        joined = Columns(*(column[first[~own]] for column in read_columns(mesh)))
+        for column, kept in zip(columns, with_anchors(joined, position[~own]), strict=True):
+            column[~own] = kept
+    _write(mesh, columns, np.cumsum(is_first, dtype=np.int32) - 1)
+
+
+def _columns(record: Record, recipe: Recipe, skeleton: Skeleton, binding: Binding) -> Columns:
+    """Also notes the frequencies that the panel shows."""
+    scale = round(float(norm(record.matrix[:, :3].T).mean()), 5)
+    frequencies = recipe.make_mesher().branch_frequencies(skeleton)
+    columns = make_columns(binding, skeleton, frequencies, recipe.species.wind, recipe.gains, scale)
+    record.values["hertz"] = {
+        "trunk": _typical(frequencies[skeleton.level == 0] / scale),
+        "limbs": _typical(frequencies[skeleton.level == 1] / scale),
+        "leaves": _typical(columns.wind3[binding.card > 0, 3]),
+    }
+    return columns
+
+
+def _typical(hertz: Floats) -> list[float]:
+    """The lowest and the median."""
+    return [float(hertz.min()), float(np.median(hertz))] if len(hertz) else [0.0, 0.0]
+
+
+def _write(mesh: Any, columns: Columns, row: Ints) -> None:
+    for name, column in zip(COLUMNS, columns, strict=True):
+        meshes.write(mesh, name, "FLOAT_COLOR", column.take(row, axis=0))
+    for mode, name in enumerate(FREQUENCY_STEPS):
+        meshes.write(mesh, name, "INT", frequency_step(columns.wind3[:, mode]).take(row))
+    mesh.update_tag()

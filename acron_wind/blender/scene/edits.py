@@ -1,0 +1,66 @@
+"""Finding out what the artist has done to a tree's mesh since it was grown."""
+
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+from ...arrays import Floats
+from ..nodes.names import COLUMNS, TINT
+from . import meshes
+from .record import Record
+
+REST = ".acron_rest"
+"""Each vertex's position as grown. Applying a transform leaves it behind, which reveals that."""
+SAMPLE = 2000
+TOLERANCE = 2e-5
+"""Of the tree's size. A vertex further than this from where it should be has been moved by hand."""
+
+
+def transformed(matrix: Floats, points: Floats) -> Floats:
+    matrix = matrix.astype(points.dtype)
+    return points @ matrix[:, :3].T + matrix[:, 3]
+
+
+def applied_matrix(mesh: Any) -> Floats | None:
+    """(3, 4) the transform from the grown positions to the present ones, if one fits nearly all."""
+    step = max(len(mesh.vertices) // SAMPLE, 1)
+    rest, position = (meshes.read(mesh, name)[::step].astype(float) for name in (REST, "position"))
+    rest = np.column_stack([rest, np.ones(len(rest))])
+    if len(rest) < 8 or not np.isfinite(position).all():
+        return None
+    fitted = np.ones(len(rest), bool)
+    for _ in range(3):
+        matrix, _, rank, _ = np.linalg.lstsq(rest[fitted], position[fitted], rcond=None)
+        error = np.abs(rest @ matrix - position).max(axis=1)
+        fitted = error <= np.quantile(error, 0.8)
+    fits = rank == 4 and error[fitted].max() <= TOLERANCE * np.abs(position).max()
+    return matrix.T if fits else None
+
+
+def is_edited(mesh: Any) -> bool:
+    """Whether regrowing would lose anything. Applied transforms do not count: they are kept."""
+    record = Record(mesh)
+    if mesh.shape_keys or REST not in mesh.attributes or digest(mesh) != record.values["digest"]:
+        return True
+    position = meshes.read(mesh, "position")
+    error = transformed(record.matrix, meshes.read(mesh, REST)) - position
+    return not np.abs(error).max() <= 4 * TOLERANCE * np.abs(position).max()
+
+
+def digest(mesh: Any) -> str:
+    """Changes with the mesh's faces, UVs, face materials or colours, or its list of attributes."""
+    layers = sorted(
+        (layer.name, layer.domain, layer.data_type)
+        for layer in mesh.attributes
+        if not layer.name.startswith(".") and layer.name not in COLUMNS
+    )
+    checksum = crc32(repr([len(mesh.vertices), len(mesh.edges), layers]).encode())
+    for name in (".corner_vert", meshes.UV_MAP, "material_index", TINT):
+        if meshes.is_readable(mesh, name):
+            checksum = crc32(meshes.read(mesh, name), checksum)
+    return f"{checksum:08x}"
+
+
+def position_digest(position: Floats) -> str:
+    return f"{crc32(np.ascontiguousarray(position, np.float32)):08x}"

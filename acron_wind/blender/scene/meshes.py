@@ -1,0 +1,63 @@
+"""Moving numpy arrays into and out of a Blender mesh."""
+
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+
+from ...arrays import starts
+from ...trees.surface import Surface
+
+UV_MAP = "UVMap"
+
+_LAYOUTS: dict[str, tuple[str, type, tuple[int, ...]]] = {
+    "FLOAT": ("value", np.float32, ()),
+    "INT": ("value", np.int32, ()),
+    "FLOAT2": ("vector", np.float32, (2,)),
+    "FLOAT_VECTOR": ("vector", np.float32, (3,)),
+    "FLOAT_COLOR": ("color", np.float32, (4,)),
+}
+
+
+def write(mesh: Any, name: str, data_type: str, values: np.ndarray, domain: str = "POINT") -> None:
+    attribute = mesh.attributes.get(name)
+    if attribute and (attribute.data_type, attribute.domain) != (data_type, domain):
+        mesh.attributes.remove(attribute)
+        attribute = None
+    attribute = attribute or mesh.attributes.new(name, data_type, domain)
+    key, dtype, _ = _LAYOUTS[data_type]
+    attribute.data.foreach_set(key, np.ascontiguousarray(values, dtype).ravel())
+
+
+def is_readable(mesh: Any, name: str) -> bool:
+    return name in mesh.attributes and mesh.attributes[name].data_type in _LAYOUTS
+
+
+def read(mesh: Any, name: str) -> np.ndarray:
+    attribute = mesh.attributes[name]
+    key, dtype, shape = _LAYOUTS[attribute.data_type]
+    values: np.ndarray = np.empty((len(attribute.data), *shape), dtype)
+    attribute.data.foreach_get(key, values.ravel())
+    return values
+
+
+def write_surface(mesh: Any, surface: Surface) -> None:
+    """Replace all the mesh's geometry. Its materials stay."""
+    mesh.clear_geometry()
+    mesh.vertices.add(len(surface.position))
+    mesh.loops.add(len(surface.corner_vertex))
+    mesh.polygons.add(len(surface.face_size))
+    write(mesh, "position", "FLOAT_VECTOR", surface.position)
+    write(mesh, ".corner_vert", "INT", surface.corner_vertex, "CORNER")
+    mesh.polygons.foreach_set("loop_start", starts(surface.face_size)[:-1].astype(np.int32))
+    mesh.update(calc_edges=True)
+    write(mesh, UV_MAP, "FLOAT2", surface.uv, "CORNER")
+    mesh.uv_layers.active = mesh.uv_layers[UV_MAP]
+    mesh.uv_layers[UV_MAP].active_render = True
+    write(mesh, "material_index", "INT", surface.material, "FACE")
+    write(mesh, "custom_normal", "FLOAT_VECTOR", surface.normal)
+
+
+def transform(mesh: Any, matrix: np.ndarray) -> None:
+    """Apply a (3, 4) matrix, as Apply Transform does."""
+    mesh.transform(Matrix([*matrix.tolist(), (0, 0, 0, 1)]))

@@ -1,0 +1,118 @@
+"""Record the scene's wind where it plays without the add-on, and integrate the air's travel.
+
+An add-on's properties vanish with it, keyframes and all, while a custom property stays. Animation
+is kept on that as drivers whose curves map the frame to a value: they run no Python, work in any
+frame order, and add no keys to the artist's timeline.
+"""
+
+from math import ceil, floor
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from bpy_extras.anim_utils import action_get_channelbag_for_slot
+
+from ...arrays import Floats
+from ...wind import Wind
+from ...wind.travel import air_travel
+from ..nodes.names import PLAYBACK, PLAYBACK_SLOTS
+
+MAX_SAMPLES = 100_000
+_PATH = f'["{PLAYBACK}"]'
+_DIGEST = f"{PLAYBACK}_digest"
+_LINEAR = 1
+
+
+def record_wind(scene: Any) -> None:
+    """Does nothing if the record is up to date."""
+    curves, drivers = wind_curves(scene), _wind_drivers(scene)
+    steady = {
+        name: getattr(Wind() if name in curves or name in drivers else scene.acron_wind, name)
+        for name in Wind.specs()
+    }
+    frames = _frames(scene, curves)
+    fps = scene.render.fps / scene.render.fps_base
+    summary = [
+        steady,
+        fps,
+        frames[0],
+        frames[-1],
+        *map(_summary, [*curves.values(), *drivers.values()]),
+    ]
+    digest = f"{crc32(repr(summary).encode()):08x}"
+    if scene.get(_DIGEST) == digest and PLAYBACK in scene:
+        return
+
+    animated = any(name in curves or name in drivers for name in ("speed", "direction"))
+    if PLAYBACK in scene:
+        scene.driver_remove(_PATH)
+    scene[PLAYBACK] = [*steady.values(), float(animated), 0.0, 0.0]
+    scene[_DIGEST] = digest
+
+    samples = {name: np.full(len(frames), value) for name, value in steady.items()}
+    for name, curve in curves.items():
+        spec: Any = Wind.specs()[name]
+        samples[name] = np.clip([curve.evaluate(frame) for frame in frames], spec.low, spec.high)
+        if name not in drivers:
+            _add_table(scene, name, frames, samples[name])
+    for name, driver in drivers.items():
+        copy = scene.animation_data.drivers.from_existing(src_driver=driver)
+        copy.data_path, copy.array_index = _PATH, PLAYBACK_SLOTS.index(name)
+    if animated:
+        travel = air_travel(frames / fps, samples["speed"], samples["direction"])
+        _add_table(scene, "travel_x", frames, travel[:, 0])
+        _add_table(scene, "travel_y", frames, travel[:, 1])
+    scene.update_tag()
+
+
+def wind_curves(scene: Any) -> dict[str, Any]:
+    """The keyframed settings' curves."""
+    animation = scene.animation_data
+    bag = animation and action_get_channelbag_for_slot(animation.action, animation.action_slot)
+    return _by_setting([curve for curve in bag.fcurves if not curve.is_empty] if bag else [])
+
+
+def _wind_drivers(scene: Any) -> dict[str, Any]:
+    return _by_setting(scene.animation_data.drivers if scene.animation_data else [])
+
+
+def _by_setting(curves: Any) -> dict[str, Any]:
+    paths = {f"acron_wind.{name}": name for name in Wind.specs()}
+    return {paths[c.data_path]: c for c in curves if c.data_path in paths and not c.mute}
+
+
+def _frames(scene: Any, curves: dict[str, Any]) -> Floats:
+    """Frame 0, the scene's frames and all keys, with one more each side to carry the pace on."""
+    ends = [0, scene.frame_start, scene.frame_end]
+    ends += [end for curve in curves.values() for end in curve.range()]
+    first, last = floor(min(ends)) - 1, ceil(max(ends)) + 1
+    step = ceil((last - first) / MAX_SAMPLES)
+    return np.arange(first, last + step, step, dtype=float)
+
+
+def _summary(curve: Any) -> list[Any]:
+    """Whatever could change a curve's values."""
+    parts = [*curve.keyframe_points, *curve.modifiers]
+    if curve.driver:
+        variables = list(curve.driver.variables)
+        parts += [curve.driver, *variables, *(t for v in variables for t in v.targets)]
+    settings = [
+        value[:] if hasattr(value, "__len__") else value
+        for part in parts
+        for spec in part.bl_rna.properties
+        if spec.type not in ("POINTER", "COLLECTION") and not spec.identifier.startswith("select")
+        for value in [getattr(part, spec.identifier)]
+    ]
+    return [curve.data_path, curve.extrapolation, settings]
+
+
+def _add_table(scene: Any, slot: str, frames: Floats, values: Floats) -> None:
+    curve = scene.driver_add(_PATH, PLAYBACK_SLOTS.index(slot))
+    curve.driver.expression = "frame"
+    curve.extrapolation = "LINEAR"
+    points = curve.keyframe_points
+    points.clear()
+    points.add(len(frames))
+    points.foreach_set("co", np.column_stack([frames, values]).astype(np.float32).ravel())
+    points.foreach_set("interpolation", np.full(len(frames), _LINEAR, np.int32))
+    curve.update()

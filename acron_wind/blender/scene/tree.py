@@ -1,0 +1,139 @@
+"""Growing a tree into the scene, and keeping its mesh in step with its recipe."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...arrays import Floats
+from ...errors import AcronError
+from ...skeleton import Skeleton
+from ...trees.mesher import TreeMesh
+from ...trees.recipe import Recipe
+from ...wind.formula import MAX_FLUTTER_HZ
+from ..nodes.names import TINT
+from ..nodes.sway import is_sway_group, sway_group
+from . import edits, meshes
+from .columns import OWNER, PART, rewrite_columns, write_fresh_columns
+from .materials import assign_materials
+from .record import Record
+
+EDITED = "The mesh has been edited, and growing it again would lose that. Use Regrow to go ahead."
+
+
+def add_tree(collection: Any, recipe: Recipe) -> Any:
+    """A new object at the origin."""
+    grown = _grow(recipe)
+    name = recipe.species.name.replace("_", " ").title()
+    mesh = bpy.data.meshes.new(name)
+    _write(mesh, recipe, *grown, np.eye(3, 4))
+    tree: Any = bpy.data.objects.new(name, mesh)
+    tree.modifiers.new("Acron Wind", "NODES").node_group = sway_group()
+    collection.objects.link(tree)
+    return tree
+
+
+def change_tree(tree: Any, recipe: Recipe) -> None:
+    """Bring the mesh into line with a recipe. A change of wood leaves the geometry alone."""
+    mesh, record = tree.data, Record(tree.data)
+    _check_writable(mesh)
+    follow_edits(mesh)
+    if recipe.grows_like(record.recipe):
+        if not _is_bound(mesh):
+            raise AcronError("The mesh has lost its wind data, as remeshing does. Use Regrow.")
+        rewrite_columns(mesh, recipe)
+        record.set_recipe(recipe)
+        return
+    record.values["edited"] = bool(tree.vertex_groups) or edits.is_edited(mesh)
+    if record.values["edited"]:
+        raise AcronError(EDITED)
+    _write(mesh, recipe, *_grow(recipe), record.matrix)
+
+
+def regrow_tree(tree: Any) -> Any:
+    """Grow an edited tree afresh. Its edited mesh lives on in a hidden copy, which is returned."""
+    _check_writable(tree.data)
+    follow_edits(tree.data)
+    record = Record(tree.data)
+    recipe, matrix = record.recipe, record.matrix
+    grown = _grow(recipe)
+    kept = tree.copy()
+    kept.name = f"{tree.name} (edited)"
+    for collection in tree.users_collection:
+        collection.objects.link(kept)
+    kept.hide_render = True
+    kept.hide_set(True)
+    mesh = bpy.data.meshes.new(tree.data.name)
+    for material in tree.data.materials:
+        mesh.materials.append(material)
+    _write(mesh, recipe, *grown, matrix)
+    tree.data = mesh
+    return kept
+
+
+def follow_edits(mesh: Any) -> None:
+    """Refit the columns if vertices have moved, as they do when a transform is applied."""
+    record = Record(mesh)
+    if mesh.is_editmode or not mesh.is_editable or not record.is_readable:
+        return
+    positions = edits.position_digest(meshes.read(mesh, "position"))
+    if positions == record.values["positions"]:
+        return
+    record.values["positions"] = positions
+    if _is_bound(mesh):
+        if (matrix := edits.applied_matrix(mesh)) is not None:
+            record.set_matrix(matrix)
+        rewrite_columns(mesh, record.recipe)
+    record.values["edited"] = edits.is_edited(mesh)
+
+
+def world_frequencies(tree: Any) -> dict[str, tuple[float, float]]:
+    """The lowest and median Hz of the trunk, limbs and leaves, at the tree's present scale."""
+    scale = max(sum(map(abs, tree.matrix_world.to_scale())) / 3, 1e-6)
+    stored = Record(tree.data).values["hertz"]
+    limits = {"trunk": np.inf, "limbs": np.inf, "leaves": MAX_FLUTTER_HZ}
+    return {
+        part: (min(stored[part][0] / scale, limit), min(stored[part][1] / scale, limit))
+        for part, limit in limits.items()
+    }
+
+
+def sway_modifiers(obj: Any) -> list[Any]:
+    return [m for m in obj.modifiers if m.type == "NODES" and is_sway_group(m.node_group)]
+
+
+def _grow(recipe: Recipe) -> tuple[Skeleton, TreeMesh]:
+    skeleton = recipe.species.grow(recipe.specimen.seed)
+    return skeleton, recipe.make_mesher().mesh(skeleton)
+
+
+def _write(mesh: Any, recipe: Recipe, skeleton: Skeleton, grown: TreeMesh, matrix: Floats) -> None:
+    surface = grown.surface
+    meshes.write_surface(mesh, surface)
+    meshes.write(mesh, edits.REST, "FLOAT_VECTOR", surface.position)
+    tint = np.ones((len(grown.tint), 4), np.float32)
+    tint[:, :3] = grown.tint
+    meshes.write(mesh, TINT, "FLOAT_COLOR", tint.take(surface.part, axis=0))
+    mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = TINT
+    if not np.array_equal(matrix, np.eye(3, 4)):
+        meshes.transform(mesh, matrix)
+    assign_materials(mesh, recipe.species)
+
+    record = Record.create(mesh, skeleton, grown.binding, matrix)
+    write_fresh_columns(mesh, recipe, skeleton, grown.binding, surface.part)
+    record.set_recipe(recipe)
+    record.values["positions"] = edits.position_digest(meshes.read(mesh, "position"))
+    record.values["digest"] = edits.digest(mesh)
+    record.values["edited"] = False
+    record.values["triangles"] = surface.triangles
+
+
+def _check_writable(mesh: Any) -> None:
+    if not mesh.is_editable:
+        raise AcronError("This tree is linked from another file. Make it local to change it.")
+    if mesh.is_editmode:
+        raise AcronError("Leave Edit Mode to change this tree.")
+
+
+def _is_bound(mesh: Any) -> bool:
+    return len(mesh.vertices) > 0 and all(n in mesh.attributes for n in (PART, OWNER, edits.REST))

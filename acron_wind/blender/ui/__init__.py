@@ -1,0 +1,30 @@
+"""Operators, the sidebar and menu entries."""
+
+from typing import Any
+
+import bpy
+
+from . import export, grow, panels, wind
+
+_CLASSES = (*grow.CLASSES, *wind.CLASSES, *export.CLASSES, *panels.CLASSES)
+_MENUS: tuple[tuple[Any, Any], ...] = (
+    (bpy.types.VIEW3D_MT_mesh_add, grow.add_menu_entry),
+    (bpy.types.TOPBAR_MT_file_export, export.export_menu_entry),
+)
+_WINDOW_MANAGER: Any = bpy.types.WindowManager
+
+
+def register() -> None:
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    _WINDOW_MANAGER.acron_wind = bpy.props.PointerProperty(type=grow.AcronNextTree)
+    for menu, entry in _MENUS:
+        menu.append(entry)
+
+
+def unregister() -> None:
+    for menu, entry in _MENUS:
+        menu.remove(entry)
+    del _WINDOW_MANAGER.acron_wind
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)

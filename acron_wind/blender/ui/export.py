@@ -1,0 +1,87 @@
+"""Export."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+
+from ...arguments import MODEL_SUFFIXES, TARGETS
+from ..export import export_trees
+from ..scene.record import is_tree
+from .operator import AcronOperator
+
+
+def _format_chosen(operator: Any, context: Any) -> None:
+    """The suffix decides the format, so the dialog's choice rewrites the file name."""
+    if params := getattr(context.space_data, "params", None):
+        params.filename = f"{Path(params.filename).stem}{operator.file_format}"
+
+
+class ACRON_WIND_OT_export(AcronOperator):
+    """Export the selected trees in their rest pose, with their wind data"""
+
+    bl_idname = "acron_wind.export"
+    bl_label = "Export Trees"
+    bl_options = {"REGISTER"}
+
+    __annotations__ = {
+        "filepath": StringProperty(name="File Path", subtype="FILE_PATH"),
+        "filter_glob": StringProperty(
+            default=";".join(f"*{suffix}" for suffix in MODEL_SUFFIXES), options={"HIDDEN"}
+        ),
+        "check_existing": BoolProperty(default=True, options={"HIDDEN"}),
+        "file_format": EnumProperty(
+            name="Format",
+            description="Set the file name's suffix, which decides the format",
+            items=[(suffix, suffix, "") for suffix in MODEL_SUFFIXES],
+            update=_format_chosen,
+        ),
+        "target": EnumProperty(
+            name="Target", items=[(key, key.title(), text) for key, text in TARGETS.items()]
+        ),
+        "motion": EnumProperty(
+            name="Motion",
+            items=[("ATTRIBUTES", "Wind Data", "Carry the wind data in UV sets, for a shader")],
+            options={"HIDDEN"},
+        ),
+        "custom_attributes": BoolProperty(
+            name="Custom Attributes",
+            description="Also write the columns as _WIND0 to _WIND3, in glTF only",
+        ),
+    }
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        selected = any(map(is_tree, context.selected_objects))
+        return cls.needs(selected, "Select a tree to export") and cls.needs_object_mode(context)
+
+    def invoke(self: Any, context: Any, _event: Any) -> Any:
+        tree = next(filter(is_tree, context.selected_objects))
+        folder = Path(self.filepath or bpy.data.filepath).parent
+        self.filepath = str(folder / f"{bpy.path.clean_name(tree.name).lower()}{self.file_format}")
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def check(self: Any, _context: Any) -> bool:
+        """In the dialog: complete a name typed without a suffix, or follow one that was typed."""
+        path = Path(self.filepath)
+        if path.suffix.lower() in MODEL_SUFFIXES or path.is_dir():
+            return False
+        self.filepath += self.file_format
+        return True
+
+    def run(self: Any, context: Any) -> None:
+        trees = [obj for obj in context.selected_objects if is_tree(obj)]
+        path = Path(bpy.path.abspath(self.filepath)).absolute()
+        export_trees(trees, path, self.target, self.custom_attributes)
+        self.report({"INFO"}, f"Exported {path.name}")
+        if others := [obj.name for obj in context.selected_objects if not is_tree(obj)]:
+            self.report({"WARNING"}, f"Left out, as they are not trees: {', '.join(others)}")
+
+
+def export_menu_entry(menu: Any, _context: Any) -> None:
+    menu.layout.operator(ACRON_WIND_OT_export.bl_idname, text="Acron Wind Trees (.glb/.gltf/.fbx)")
+
+
+CLASSES = (ACRON_WIND_OT_export,)

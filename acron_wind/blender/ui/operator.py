@@ -1,0 +1,46 @@
+"""What all the add-on's operators share."""
+
+from typing import Any
+
+import bpy
+
+from ...errors import AcronError
+from ..scene.record import is_tree
+
+
+class AcronOperator(bpy.types.Operator):
+    """Does its work in `run`, and reports a refusal to the artist."""
+
+    bl_options: Any = {"REGISTER", "UNDO"}
+
+    def run(self, context: Any) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> Any:
+        try:
+            self.run(context)
+        except AcronError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+    @classmethod
+    def needs(cls, condition: object, message: str) -> bool:
+        """For `poll`: a disabled button says why."""
+        if not condition:
+            cls.poll_message_set(message)
+        return bool(condition)
+
+    @classmethod
+    def needs_object_mode(cls, context: Any) -> bool:
+        return cls.needs(context.mode == "OBJECT", "Switch to Object Mode first")
+
+
+class TreeOperator(AcronOperator):
+    """Acts on the active tree."""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return cls.needs(is_tree(context.object), "Select a tree") and cls.needs_object_mode(
+            context
+        )

@@ -1,0 +1,9 @@
+"""Where the presets and shaders lie: inside the package in a wheel, beside it otherwise."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+_ROOT = _PACKAGE if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent
+
+PRESETS = _ROOT / "presets"
+SHADERS = _ROOT / "shaders"

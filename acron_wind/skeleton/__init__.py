@@ -1,0 +1,17 @@
+"""The Skeleton that every plant becomes, and its traversals."""
+
+from .model import Leaves, Skeleton
+from .reduce import prune, resample, reseat
+from .traversal import ancestor_at, inherit, path_sum, subtree_sum
+
+__all__ = [
+    "Leaves",
+    "Skeleton",
+    "ancestor_at",
+    "inherit",
+    "path_sum",
+    "prune",
+    "resample",
+    "reseat",
+    "subtree_sum",
+]

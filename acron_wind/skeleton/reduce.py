@@ -1,0 +1,86 @@
+"""Smaller copies of a Skeleton, with every fork and leaf still on its stem."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, ragged, starts
+from .model import GROUND, Skeleton
+from .traversal import inherit
+
+
+def prune(skeleton: Skeleton, cut: Bools) -> Skeleton:
+    """Remove the (stems,) that are cut, with all that grows on them."""
+    kept = ~inherit(skeleton, cut)
+    nodes = kept[skeleton.stem]
+    removed_before = np.cumsum(~nodes)
+
+    def moved(site: Floats) -> Floats:
+        return np.where(site < 0, GROUND, site - removed_before[site.astype(np.int64)])
+
+    leaves = skeleton.leaves[kept[skeleton.stem_at(skeleton.leaves.site)]]
+    return Skeleton(
+        skeleton.position[nodes],
+        skeleton.radius[nodes],
+        starts(np.diff(skeleton.first)[kept]),
+        moved(skeleton.fork[kept]),
+        skeleton.key[kept],
+        skeleton.stiffness[kept],
+        replace(leaves, site=moved(leaves.site)),
+    )
+
+
+def resample(skeleton: Skeleton, segments: Ints) -> tuple[Skeleton, Floats]:
+    """Give each stem so many segments: fewer cut its corners, more round them off.
+
+    A stem with none goes, with its children, and their leaves move down to its fork. Also returns
+    the (new nodes,) sites that the nodes came from.
+    """
+    kept = ~inherit(skeleton, segments == 0)
+    nodes = (segments + 1) * kept
+    stem, rank = ragged(nodes)
+    first = starts(nodes)
+    stretch = segments / (skeleton.tip - skeleton.base)
+    source = np.minimum(skeleton.base[stem] + rank / stretch[stem], skeleton.tip[stem])
+
+    def moved(site: Floats) -> Floats:
+        for _ in skeleton.generations[1:]:
+            on = skeleton.stem_at(site)
+            site = np.where(kept[on], site, skeleton.fork[on])
+        on = skeleton.stem_at(site)
+        along = np.minimum((site - skeleton.base[on]) * stretch[on], segments[on])
+        return np.where(site < 0, GROUND, first[on] + along)
+
+    resampled = Skeleton(
+        _smooth_sample(skeleton, source),
+        skeleton.sample(skeleton.radius, source),
+        starts(nodes[kept]),
+        np.where(skeleton.level > 0, moved(np.maximum(skeleton.fork, 0)), GROUND)[kept],
+        skeleton.key[kept],
+        skeleton.stiffness[kept],
+        replace(skeleton.leaves, site=moved(skeleton.leaves.site)),
+    )
+    return replace(resampled, position=reseat(resampled, resampled.position)), source
+
+
+def reseat(skeleton: Skeleton, values: Floats) -> Floats:
+    """Ease (nodes, k) values so that each stem starts with exactly its parent's at the fork."""
+    values = values.copy()
+    for stems in skeleton.generations[1:]:
+        base, segments = skeleton.base[stems], skeleton.tip[stems] - skeleton.base[stems]
+        gap = skeleton.sample(values, skeleton.fork[stems]) - values[base]
+        which, rank = ragged(segments)
+        values[base[which] + rank] += gap[which] * (1 - rank / segments[which])[:, None]
+    return values
+
+
+def _smooth_sample(skeleton: Skeleton, site: Floats) -> Floats:
+    """Positions on the cubic through each stem's nodes and tangents."""
+    node = site.astype(np.int64)
+    ahead = np.minimum(node + 1, skeleton.tip[skeleton.stem[node]])
+    t = (site - node)[:, None]
+    chord = skeleton.position[ahead] - skeleton.position[node]
+    step = skeleton.step[ahead, None]
+    leaving, arriving = skeleton.tangent[node] * step, skeleton.tangent[ahead] * step
+    bulge = (1 - t) * (leaving - chord) - t * (arriving - chord)
+    return skeleton.position[node] + t * chord + t * (1 - t) * bulge

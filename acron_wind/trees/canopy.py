@@ -1,0 +1,78 @@
+"""The foliage of a mesh: which sprays it shows, as what, and how they are shaded."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import keys
+from ..arrays import UP, Floats, across, cross, norm, unit
+from ..skeleton import Leaves, Skeleton
+from . import templates
+from .templates import Template
+from .textures import BOUGH, LEAF, SPRAYS, foliage_atlas, tile_alpha
+from .textures.atlas import seasonal_spray
+from .traits import Traits
+
+BOUGH_BELOW = 0.55
+"""Where less than this share of the sprays fit, each card shows a bough of several."""
+
+
+@dataclass(frozen=True)
+class Canopy:
+    """A choice of sprays, and the templates that take turns to stand for them."""
+
+    shown: np.ndarray
+    """(shown,) indices into the skeleton's leaves."""
+    templates: list[Template]
+    lengthen: float = 1.0
+    widen: float = 1.0
+
+    @property
+    def triangles(self) -> int:
+        return len(self.shown) * max(template.surface.triangles for template in self.templates)
+
+    @property
+    def vertices(self) -> int:
+        return len(self.shown) * max(len(template.surface.part) for template in self.templates)
+
+
+def plan_canopy(traits: Traits, leaves: Leaves, triangles: int) -> Canopy:
+    """The best foliage that fits in so many triangles. 0 is no limit."""
+    atlas = foliage_atlas(traits.leaf, traits.season)
+    everything = np.arange(len(leaves))
+
+    def cards(tiles: tuple[int, ...], arched: bool) -> list[Template]:
+        return [templates.card(tile_alpha(atlas, tile), tile, arched) for tile in tiles]
+
+    leaf = None if traits.season == "BARE" else cards((LEAF,), arched=True)[0].surface
+    sprays = [seasonal_spray(traits.leaf, variant, traits.season) for variant in range(4)]
+    best = Canopy(everything, [templates.modelled(spray, leaf) for spray in sprays])
+    if not triangles or best.triangles <= triangles:
+        return best
+    if 2 * len(leaves) <= triangles:
+        return Canopy(everything, cards(SPRAYS, arched=4 * len(leaves) <= triangles))
+
+    shown = np.sort(np.argsort(keys.uniform(leaves.key, "shown"))[: triangles // 2])
+    share = len(shown) / len(leaves)
+    if traits.leaf.length == 1:
+        return Canopy(shown, cards(SPRAYS, arched=False), widen=1 / share)
+    tiles = (BOUGH,) if share < BOUGH_BELOW else SPRAYS
+    fill = (tile_alpha(atlas, tiles[0]) > 0.5).mean() / (tile_alpha(atlas, SPRAYS[0]) > 0.5).mean()
+    enlarge = float(1 / np.sqrt(share * fill))
+    return Canopy(shown, cards(tiles, arched=False), enlarge, enlarge)
+
+
+def spray_frames(canopy: Canopy, full: Skeleton, reduced: Skeleton) -> tuple[Leaves, Floats]:
+    """The shown sprays on the reduced skeleton, and their (shown, 3, 3) X, Y and Z axes.
+
+    A spray whose twig is gone reaches from its new anchor to where its tip was.
+    """
+    before, leaves = full.leaves[canopy.shown], reduced.leaves[canopy.shown]
+    tip = full.sample(full.position, before.site) + before.direction * before.size[:, None]
+    reach = tip - reduced.sample(reduced.position, leaves.site)
+    size = np.clip(norm(reach), leaves.size * canopy.lengthen, leaves.size * canopy.lengthen * 1.25)
+    direction = unit(reach + 1e-3 * before.direction)
+    normal = unit(across(leaves.normal + 1e-3 * UP, direction))
+    right = cross(direction, normal) * (canopy.widen / canopy.lengthen)
+    axes = np.stack([right, direction, normal], axis=1) * size[:, None, None]
+    return replace(leaves, direction=direction, normal=normal, size=size), axes

@@ -1,0 +1,55 @@
+"""The outline that a crown grows to fill."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import keys
+from ..arrays import TAU, Floats, norm
+from .traits import Shape
+
+LUMPS = 6
+MARCH_STEPS = 7
+
+
+@dataclass(frozen=True)
+class Crown:
+    """A lumpy surface of revolution about an upright trunk."""
+
+    shape: Shape
+    key: keys.Keys
+    lumpiness: float
+
+    @property
+    def height(self) -> float:
+        """Trees stop gaining height long before they stop gaining girth."""
+        age = self.shape.age
+        return self.shape.height * float(age**0.8 if age < 1 else 1 + 0.06 * (age - 1))
+
+    @property
+    def radius(self) -> float:
+        return self.height * self.shape.crown_width / 2 * float(self.shape.age**0.22)
+
+    def reach(self, origin: Floats, way: Floats, limit: Floats) -> Floats:
+        """(rays,) how many times `way` fits between `origin` and the outline, up to `limit`."""
+        near, far = np.zeros_like(limit), limit
+        for _ in range(MARCH_STEPS):
+            middle = (near + far) / 2
+            inside = self._clearance(origin + way * middle[:, None]) > 0
+            near, far = np.where(inside, middle, near), np.where(inside, far, middle)
+        return far
+
+    def _clearance(self, points: Floats) -> Floats:
+        """Above 0 inside the outline."""
+        shape = self.shape
+        base = shape.crown_base * min(shape.age, 1) ** 0.3
+        rise = (points[:, 2] / self.height - base) / (1.03 - base)
+        above = np.clip((rise - shape.crown_peak) / (1 - shape.crown_peak), 0, 1)
+        below = np.clip(1 - rise / shape.crown_peak, 0, 1)
+        width = (1 - above**shape.crown_roundness) ** (1 / shape.crown_roundness)
+        width *= np.sqrt(1 - below**3)
+
+        lump = keys.derive(self.key, "lump", np.arange(LUMPS))
+        cycles = points / (self.radius, self.radius, self.height / 2) @ keys.vectors(lump, "way").T
+        lumps = np.sin(TAU * (0.8 * cycles + keys.uniform(lump, "phase"))).mean(axis=1)
+        return width * self.radius * (1 + self.lumpiness * lumps) - norm(points[:, :2])

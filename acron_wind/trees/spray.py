@@ -1,0 +1,106 @@
+"""The layout of one spray, which a game card paints and a film tree models.
+
+A spray is 1 long. It grows from the origin along +Y, and its upper face looks along +Z.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import keys
+from ..arrays import Floats, across, norm, ragged, unit
+from .traits import Leaf
+
+MARGIN = 0.02
+"""Clear space at the edge of the spray's square."""
+
+
+@dataclass(frozen=True)
+class Spray:
+    shoot_base: Floats
+    """(shoots, 3) the main shoot first. Each is straight."""
+    shoot_tip: Floats
+    shoot_radius: Floats
+    """(shoots,) at the base."""
+    leaf_base: Floats
+    """(leaves, 3)"""
+    leaf_direction: Floats
+    leaf_normal: Floats
+    leaf_length: Floats
+    """(leaves,)"""
+    leaf_key: keys.Keys
+
+
+def lay_out(leaf: Leaf, variant: int) -> Spray:
+    key = keys.from_seed(variant)
+    if leaf.length == 1:
+        return _single_leaf(key)
+    base, tip = _shoots(leaf, key)
+    length = norm(tip - base)
+    along = unit(tip - base)
+
+    # Slot 0 is the leaf at the tip of its shoot; the others alternate or pair down from there.
+    step = leaf.length * leaf.spacing
+    joints = np.floor(length * 0.85 / step).astype(np.int64)
+    shoot, slot = ragged(1 + joints * (1 + leaf.opposite))
+    leaf_key = keys.derive(keys.derive(key, "shoot", shoot), "leaf", slot)
+    joint = (slot + 1) // 2 if leaf.opposite else slot
+    back = np.maximum(joint - 0.5 + 0.2 * keys.signed(leaf_key, "place"), 0) * step
+    leaf_base = tip[shoot] - along[shoot] * back[:, None]
+
+    angle = np.radians(leaf.angle) * np.where(slot % 2, 1, -1) * (slot > 0)
+    angle = angle + 0.3 * keys.signed(leaf_key, "angle")
+    direction = _turned(along[shoot], angle)
+    direction[:, 2] += 0.5 * keys.signed(leaf_key, "pitch") - 0.1
+    direction = unit(direction)
+    normal = unit(across(0.75 * keys.vectors(leaf_key, "roll") + (0, 0, 1), direction))
+    size = leaf.length * (0.92 + 0.2 * keys.signed(leaf_key, "size"))
+
+    middle = leaf_base + direction * (0.55 * size)[:, None]
+    room = 0.5 - MARGIN - np.abs(middle[:, :2] - (0, 0.5)).max(axis=1)
+    fits = room > 0.5 * size
+    radius = 0.004 * np.sqrt(length / length[0])
+    return Spray(
+        base,
+        tip,
+        radius,
+        leaf_base[fits],
+        direction[fits],
+        normal[fits],
+        size[fits],
+        leaf_key[fits],
+    )
+
+
+def _shoots(leaf: Leaf, key: keys.Keys) -> tuple[Floats, Floats]:
+    """The (shoots, 3) bases and tips."""
+    main = max(1 - MARGIN - 1.2 * leaf.length, 0.05)
+    slot = np.arange(leaf.side_shoots)
+    side_key = keys.derive(key, "side", slot)
+    joint = slot // 2 * 2 if leaf.opposite else slot + 0.35 * keys.signed(side_key, "place")
+    share = (joint + 0.6) / (leaf.side_shoots + 1)
+    angle = (0.75 - 0.15 * share + 0.16 * keys.signed(side_key, "angle")) * np.where(
+        slot % 2, 1, -1
+    )
+    widest = max(leaf.spray_width / 2 - 0.95 * leaf.length, 0.02) / np.abs(np.sin(angle))
+    length = np.minimum(widest, main * 0.8 * (1.05 - share))
+    length *= 1 - 0.25 * keys.uniform(side_key, "length")
+
+    forward = np.array([[0.0, 1.0, 0.0]])
+    base = forward * (share * main * 0.9)[:, None]
+    heading = _turned(np.repeat(forward, len(slot), axis=0), angle)
+    heading[:, 2] = 0.45 * keys.signed(side_key, "pitch")
+    tip = base + heading * length[:, None]
+    return np.concatenate([0 * forward, base]), np.concatenate([main * forward, tip])
+
+
+def _single_leaf(key: keys.Keys) -> Spray:
+    nothing, (x, y, z) = np.empty((0, 3)), np.eye(3)[:, None]
+    return Spray(nothing, nothing, np.empty(0), 0 * x, y, z, np.ones(1), key)
+
+
+def _turned(vectors: Floats, angle: Floats) -> Floats:
+    """About Z."""
+    x, y, z = vectors.T
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.stack([x * cos - y * sin, x * sin + y * cos, z], axis=1)

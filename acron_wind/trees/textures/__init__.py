@@ -1,0 +1,18 @@
+"""Bark and foliage textures, painted from a species' traits. They are CC0."""
+
+from .atlas import BOUGH, LEAF, SPRAYS, foliage_atlas, tile_alpha, tile_uv
+from .bark import BARK_ASPECT, bark_maps
+from .maps import Maps, linear
+
+__all__ = [
+    "BARK_ASPECT",
+    "BOUGH",
+    "LEAF",
+    "SPRAYS",
+    "Maps",
+    "bark_maps",
+    "foliage_atlas",
+    "linear",
+    "tile_alpha",
+    "tile_uv",
+]

@@ -1,0 +1,111 @@
+"""A species' foliage in one image of four tiles: two sprays, a bough of sprays, and one leaf."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from ... import keys
+from ...arrays import Floats, cross
+from ..spray import Spray, lay_out
+from ..traits import Leaf
+from .canvas import ALPHA, COLOUR, SLOPE, Canvas
+from .leaves import paint_leaf, stalk
+from .maps import Maps, halved, make_maps, srgb
+
+SPRAYS, BOUGH, LEAF = (0, 1), 2, 3
+"""The tiles, left to right from the bottom row."""
+TILE_PIXELS = 512
+SPRING_LEAF = 0.72
+"""A spring leaf's length, as a share of a summer one's."""
+
+
+@lru_cache(maxsize=4)
+def foliage_atlas(leaf: Leaf, season: str) -> Maps:
+    wood = srgb(leaf.shoot_colour)
+    single = paint_leaf(leaf.outline, TILE_PIXELS, _leaf_colour(leaf, season), wood)
+    if leaf.length == 1:
+        tiles = [single] * 4
+    else:
+        sprays = [
+            _paint_spray(seasonal_spray(leaf, tile, season), single, wood, season)
+            for tile in SPRAYS
+        ]
+        bough = replace(
+            leaf, length=0.42, spacing=0.2, opposite=False, side_shoots=2, spray_width=1
+        )
+        bough = replace(bough, angle=min(leaf.angle, 50 * leaf.spray_width))
+        tiles = [*sprays, _paint_spray(lay_out(bough, BOUGH), sprays[0], wood, "SUMMER"), single]
+    rows = [np.hstack([tile.pixels for tile in tiles[start : start + 2]]) for start in (0, 2)]
+    pixels = np.vstack(rows)
+
+    alpha = pixels[..., ALPHA]
+    half = halved(pixels)
+    colour = _bleed(pixels, half)
+    rough = leaf.roughness + 0.5 * (colour[..., 1].mean() - colour[::4, ::4, 1])
+    # Lifted a little, so that needles and stalks survive a cut-off at one half.
+    return make_maps(colour, np.sqrt(alpha), half[..., SLOPE], rough)
+
+
+def seasonal_spray(leaf: Leaf, variant: int, season: str) -> Spray:
+    spray = lay_out(leaf, variant)
+    return replace(
+        spray, leaf_length=spray.leaf_length * (SPRING_LEAF if season == "SPRING" else 1)
+    )
+
+
+def tile_uv(tile: int, points: Floats) -> Floats:
+    """(n, 2) where points of a spray's square lie in the atlas."""
+    return (points[:, :2] + np.array([0.5 + tile % 2, tile // 2])) / 2
+
+
+def tile_alpha(atlas: Maps, tile: int) -> Floats:
+    row, column = (TILE_PIXELS * part for part in divmod(tile, 2))
+    return atlas.colour[row : row + TILE_PIXELS, column : column + TILE_PIXELS, 3]
+
+
+def _leaf_colour(leaf: Leaf, season: str) -> Floats:
+    if season == "AUTUMN":
+        return srgb(leaf.autumn_colour)
+    summer = srgb(leaf.colour)
+    return (summer + srgb("#a4c446")) / 2 if season == "SPRING" else summer
+
+
+def _paint_spray(spray: Spray, leaf: Canvas, wood: Floats, season: str) -> Canvas:
+    canvas = Canvas.blank(TILE_PIXELS)
+    for base, tip, radius in zip(
+        spray.shoot_base, spray.shoot_tip, spray.shoot_radius, strict=True
+    ):
+        canvas.blade(base[:2], tip[:2], 1.3 * radius, stalk, wood)
+    forward = spray.leaf_direction * spray.leaf_length[:, None]
+    if season == "BARE":
+        for base, reach in zip(spray.leaf_base[:, :2], forward[:, :2], strict=True):
+            canvas.blade(base, base + 0.6 * reach, 0.0022, stalk, wood)
+        return canvas
+
+    source = leaf.shrunk(spray.leaf_length.max(initial=0) * TILE_PIXELS * 0.7)
+    right = cross(forward, spray.leaf_normal)
+    tone = leaf_tones(spray.leaf_key, season)
+    # Back to front, the further ones in the shade of the nearer.
+    order = np.argsort(spray.leaf_base[:, 2] + forward[:, 2] / 2)
+    for index, shade in zip(order, np.linspace(0.8, 1.08, len(order)), strict=True):
+        base, tilt = spray.leaf_base[index, :2], spray.leaf_normal[index, :2]
+        canvas.stamp(source, base, right[index, :2], forward[index, :2], tone[index] * shade, tilt)
+    return canvas
+
+
+def leaf_tones(key: keys.Keys, season: str) -> Floats:
+    """(leaves, 3) factors near 1 on each leaf's sRGB colour. Autumn leaves differ most."""
+    hue = np.array([0.05, -0.16, -0.05] if season == "AUTUMN" else [0.1, 0.03, -0.06])
+    return 1 + 0.07 * keys.signed(key, "tone")[:, None] + hue * keys.signed(key, "hue")[:, None]
+
+
+def _bleed(pixels: Floats, half: Floats) -> Floats:
+    """(rows, columns, 3) the colour, carried on past the alpha's edge so that no fringe shows."""
+    if len(half) == 1:
+        around = half[..., COLOUR] / np.maximum(half[..., ALPHA, None], 1e-9)
+    else:
+        around = _bleed(half, halved(half))
+    around = around.repeat(2, axis=0).repeat(2, axis=1)
+    around *= 1 - pixels[..., ALPHA, None]
+    return around + pixels[..., COLOUR]

@@ -1,0 +1,122 @@
+"""Tiling bark. Each pattern is a relief and a map of where the cracks and marks are."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from ...arrays import Floats, mix, smoothstep
+from ..traits import Bark
+from .maps import Maps, make_maps, srgb
+
+PIXELS = 512
+BARK_ASPECT = 2.0
+"""A tile covers this many times as much of a stem's length as of its girth."""
+
+_U = (np.arange(PIXELS, dtype=np.float32) + 0.5) / PIXELS
+_V = _U[:, None]
+
+
+@lru_cache(maxsize=4)
+def bark_maps(bark: Bark) -> Maps:
+    relief, marks, tone = _PATTERNS[bark.pattern]()
+    grain = _noise(1, 130, 110)
+    relief = relief + 0.0005 * grain
+    blotches = _noise(2, 4, 7)
+    colour = mix(srgb(bark.colour), srgb(bark.crack_colour), marks.clip(0, 1)[..., None])
+    colour *= (1 + tone + 0.045 * grain + 0.03 * blotches)[..., None]
+    lichen = smoothstep(1.0, 2.2, blotches + 0.4 * grain) * (1 - marks).clip(0, 1) * 0.3
+    colour = mix(colour, srgb("#939a80"), lichen[..., None])
+
+    across = np.roll(relief, 1, axis=1) - np.roll(relief, -1, axis=1)
+    along = (np.roll(relief, 1, axis=0) - np.roll(relief, -1, axis=0)) / BARK_ASPECT
+    slope = np.dstack([across, along]) * (PIXELS / 2)
+    return make_maps(colour, 1.0, slope, (0.78 + 0.2 * marks)[::2, ::2])
+
+
+Pattern = tuple[Floats, Floats, Floats]
+"""The relief in tile widths; the marks, 0 to 1; and a change of tone around 0."""
+
+
+def _furrowed() -> Pattern:
+    edge, shade = _cells(3, 17, 6, warp=0.008)
+    breaks = smoothstep(0.9, 2.0, _noise(4, 22, 70))
+    ridge = smoothstep(0, 0.55, edge) * (1 - 0.3 * breaks)
+    return 0.014 * ridge + 0.0012 * _noise(5, 70, 16), (1 - ridge) ** 1.4, 0.07 * shade
+
+
+def _plated() -> Pattern:
+    edge, shade = _cells(6, 9, 8, warp=0.009)
+    flakes = np.floor(1.5 * _noise(7, 22, 22)) / 3
+    plate = smoothstep(0, 0.26, edge)
+    return 0.011 * plate + 0.002 * flakes, 1 - plate, 0.1 * shade + 0.07 * flakes
+
+
+def _scaly() -> Pattern:
+    edge, shade = _cells(8, 22, 30, warp=0.005)
+    scale = smoothstep(0, 0.3, edge)
+    return 0.003 * scale * (1.4 + shade), 0.65 * (1 - scale), 0.1 * shade
+
+
+def _papery() -> Pattern:
+    lenticels = smoothstep(1.5, 2.1, _noise(9, 11, 150))
+    scars = smoothstep(1.15, 1.5, _noise(10, 4, 13) + 0.3 * _noise(11, 18, 90))
+    bands = _noise(12, 2, 60)
+    return 0.0004 * bands - 0.002 * scars, np.maximum(0.7 * lenticels, scars), 0.02 * bands
+
+
+def _smooth() -> Pattern:
+    eyes = smoothstep(1.9, 2.4, _noise(13, 6, 24) + 0.2 * _noise(14, 40, 60))
+    pores = smoothstep(2.0, 2.6, _noise(15, 45, 150))
+    return 0.002 * eyes + 0.0005 * pores, np.maximum(eyes, 0.5 * pores), 0.025 * _noise(16, 3, 30)
+
+
+def _ringed() -> Pattern:
+    ring = (_V * 13 + 0.05 * _noise(17, 3, 9) + 0.12 * _noise(18, 0.5, 7)) % 1
+    scar = 1 - smoothstep(0, 0.14, ring) * smoothstep(1, 0.9, ring)
+    fibres = _noise(19, 110, 14)
+    relief = 0.012 * ring * (1 - scar) + 0.0007 * fibres
+    return relief, 0.85 * scar + 0.3 * smoothstep(1, 2, fibres), 0.16 * (ring - 0.5)
+
+
+_PATTERNS: dict[str, Callable[[], Pattern]] = {
+    "FURROWED": _furrowed,
+    "PLATED": _plated,
+    "SCALY": _scaly,
+    "PAPERY": _papery,
+    "SMOOTH": _smooth,
+    "RINGED": _ringed,
+}
+
+
+def _noise(seed: int, across: float, along: float) -> Floats:
+    """Tiling noise of standard deviation 1, with up to about so many waves each way."""
+    rows = np.fft.fftfreq(PIXELS, 1 / PIXELS).astype(np.float32)[:, None] / along
+    columns = np.arange(min(int(3 * across) + 2, PIXELS // 2), dtype=np.float32) / across
+    real, imaginary = (
+        np.random.default_rng(seed).random((2, PIXELS, len(columns)), np.float32) - 0.5
+    )
+    spectrum = (real + 1j * imaginary) * np.exp(-(rows**2) - columns**2)
+    spectrum[0, 0] = 0
+    field = np.fft.irfft2(spectrum, (PIXELS, PIXELS)).astype(np.float32)
+    return field / field.std()
+
+
+def _cells(seed: int, across: int, along: int, warp: float) -> tuple[Floats, Floats]:
+    """Tiling Worley cells: the distance from a cell's edge, and a shade from -1 to 1 for each."""
+    centre_x, centre_y, shades = np.random.default_rng(seed).random((3, along * across), np.float32)
+    x = (_U + warp * _noise(seed + 100, 12, 22)) * across
+    y = (_V + warp * _noise(seed + 200, 22, 12)) * along
+    column, row = np.floor(x), np.floor(y)
+    x, y = x - column, y - row
+    home = (row % along * across + column % across).astype(np.int32)
+    grid = np.arange(along * across).reshape(along, across)
+    nearest, second, shade = np.full((3, PIXELS, PIXELS), 9.0, np.float32)
+    for right, up in np.ndindex(3, 3):
+        cell = np.roll(grid, (1 - up, 1 - right), (0, 1)).ravel()
+        distance = ((centre_x[cell] + (right - 1)).take(home) - x) ** 2
+        distance += ((centre_y[cell] + (up - 1)).take(home) - y) ** 2
+        shade = np.where(distance < nearest, shades[cell].take(home), shade)
+        second = np.minimum(second, np.maximum(nearest, distance))
+        nearest = np.minimum(nearest, distance)
+    return np.sqrt(second) - np.sqrt(nearest), shade * 2 - 1

@@ -1,0 +1,112 @@
+"""Each stem's first natural frequency, by Rayleigh's method.
+
+After Habel, Kusternig and Wimmer, "Physically Guided Animation of Trees" (2009). A stem is a
+tapered cantilever, clamped where it grows, and everything it carries flexes with it. The trial
+shape is its deflection under sideways self-weight, iterated once.
+"""
+
+import numpy as np
+
+from ..arrays import TAU, Floats, Ints, cross, dot, sideways, sum_by
+from ..skeleton import Leaves, Skeleton, ancestor_at, path_sum, subtree_sum
+from ..skeleton.model import GROUND
+
+WHORL_SPACING = 0.03
+"""The least relative gap between the frequencies of stems that grow from one place."""
+WHORL_REACH = 0.1
+"""Metres of the parent that count as one place."""
+
+
+def stem_frequencies(skeleton: Skeleton, stiffness_gpa: float, density: float) -> Floats:
+    """(stems,) Hz."""
+    beams = _Beams(skeleton)
+    mass = _node_masses(skeleton, density)
+    swing = sideways(skeleton.position[skeleton.tip] - skeleton.position[skeleton.base])
+    omega_squared = np.empty(skeleton.stems)
+    for level, stems in enumerate(skeleton.generations):
+        owner = ancestor_at(skeleton, level)[skeleton.stem]
+        moving = mass * (skeleton.level[skeleton.stem] >= level)
+        first = beams.deflection(moving[:, None] * swing[owner], level)
+        # A twig deflects a millionth as far as a limb, and would drown in the limb's rounding.
+        first /= np.sqrt(sum_by(owner, dot(first, first), skeleton.stems) + 1e-300)[owner, None]
+        second = beams.deflection(moving[:, None] * first, level)
+        work = sum_by(owner, moving * dot(first, second), skeleton.stems)
+        inertia = sum_by(owner, moving * dot(second, second), skeleton.stems)
+        omega_squared[stems] = work[stems] / inertia[stems]
+    return _detune_whorls(skeleton, np.sqrt(omega_squared) / TAU) * np.sqrt(stiffness_gpa)
+
+
+def rod_frequency(
+    length: float, radius: float, stiffness_gpa: float, density: float, tip_mass: float = 0.0
+) -> float:
+    """Hz of a uniform rod clamped at one end, with `tip_mass` kg at the other."""
+    nodes = 33
+    key, upright = np.zeros(1, np.uint64), np.array([[0.0, 0.0, 1.0]])
+    load = Leaves(np.array([nodes - 1.0]), upright, upright, np.ones(1), np.array([tip_mass]), key)
+    rod = Skeleton(
+        np.linspace(0, length, nodes)[:, None] * upright,
+        np.full(nodes, float(radius)),
+        np.array([0, nodes]),
+        np.array([GROUND]),
+        key,
+        np.ones(1),
+        load,
+    )
+    return float(stem_frequencies(rod, stiffness_gpa, density)[0])
+
+
+class _Beams:
+    """The segments of a skeleton as tapered beams of 1 GPa, as stiff in twisting as in bending."""
+
+    def __init__(self, skeleton: Skeleton) -> None:
+        self.skeleton = skeleton
+        self.segment = skeleton.position - skeleton.position[skeleton.previous]
+        a, b = skeleton.radius[skeleton.previous], skeleton.radius
+        softness = skeleton.step * 4 / (np.pi * 1e9 * skeleton.stiffness[skeleton.stem])
+        # Exact integrals of (1 - t)², t (1 - t) and t² over r⁴, with r going from a to b.
+        self.near = softness / (3 * a**3 * b)
+        self.mixed = softness / (6 * a**2 * b**2)
+        self.far = softness / (3 * a * b**3)
+
+    def deflection(self, force: Floats, level: int) -> Floats:
+        """(nodes, 3) metres under (nodes, 3) newtons, with all stems below `level` rigid."""
+        skeleton = self.skeleton
+        flexes = skeleton.level[skeleton.stem] >= level
+        near, mixed, far = ((part * flexes)[:, None] for part in (self.near, self.mixed, self.far))
+        lever = cross(self.segment, subtree_sum(skeleton, force))
+        near_moment = subtree_sum(skeleton, lever)
+        far_moment = near_moment - lever
+        chord_turn = near * near_moment + mixed * far_moment
+        end_turn = chord_turn + mixed * near_moment + far * far_moment
+        start_angle = path_sum(skeleton, end_turn) - end_turn
+        return path_sum(skeleton, cross(start_angle + chord_turn, self.segment))
+
+
+def _node_masses(skeleton: Skeleton, density: float) -> Floats:
+    """(nodes,) kg of wood and leaves, shared out so that each centre of mass stays in place."""
+    a, b = skeleton.radius[skeleton.previous], skeleton.radius
+    share = density * np.pi * skeleton.step / 12
+    mass = share * (a * a + 2 * a * b + 3 * b * b)
+    mass += sum_by(skeleton.previous, share * (3 * a * a + 2 * a * b + b * b), len(mass))
+    leaves = skeleton.leaves
+    node = leaves.site.astype(np.int64)
+    ahead = leaves.mass * (leaves.site - node)
+    mass += sum_by(node, leaves.mass - ahead, len(mass))
+    return mass + sum_by(np.minimum(node + 1, len(mass) - 1), ahead, len(mass))
+
+
+def _detune_whorls(skeleton: Skeleton, frequency: Floats) -> Floats:
+    """Spread like siblings apart, so that they never swing in step. Others keep their value."""
+    height = skeleton.sample(skeleton.distance, np.maximum(skeleton.fork, 0))
+    place = np.stack([skeleton.parent, np.rint(height / WHORL_REACH)])
+    order = np.lexsort([frequency, *place])
+    whorl: Ints = np.cumsum(np.diff(place[:, order], prepend=-2).any(axis=0))
+    # With the spacing taken out, a whorl's pitches only have to rise. Of the two ways to make them,
+    # raising the later ones or lowering the earlier, take the mean.
+    ramp = WHORL_SPACING * np.arange(len(order)) - 100.0 * whorl
+    pitch = np.log(frequency[order]) - ramp
+    raised = np.maximum.accumulate(pitch)
+    lowered = np.minimum.accumulate(pitch[::-1])[::-1]
+    detuned = frequency.copy()
+    detuned[order] *= np.exp((raised + lowered) / 2 - pitch)
+    return detuned
