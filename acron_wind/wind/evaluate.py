@@ -52,13 +52,14 @@ def sway_offsets(
     position: Floats,
     columns: "Columns",
     wind: Wind,
-    time: float,
+    time: float | Floats,
     matrix: Floats | None = None,
     travel: tuple[float, float] | None = None,
     seed: float = 0.0,
 ) -> Floats:
     """(vertices, 3) metres, object space: how far the wind has moved each rest position.
 
+    A (times, 1, 1) array of seconds gives (times, vertices, 3).
     `matrix` is the (4, 4) object-to-world matrix. `travel` is how far the air has moved along X
     and Y since time 0; left out, the wind is taken to have been steady.
     """
@@ -69,7 +70,7 @@ def sway_offsets(
         speed=_single(wind.speed),
         gust=_single(wind.gust),
         downwind=downwind,
-        travel=downwind * (wind.speed * time) if travel is None else m.vector(*travel, 0.0),
+        travel=downwind * _single(wind.speed * time) if travel is None else m.vector(*travel, 0.0),
         flutter=_single(wind.flutter),
         loop_seconds=_single(wind.loop_seconds),
     )
@@ -81,7 +82,7 @@ def sway_offsets(
     offset: Floats = formula.flutter(m, now, arm, wind0[:, 0], wind0[:, 1], wind3[:, 3])
     for mode in range(3):
         motion = formula.mode_motion(m, now, wind3[:, mode], wind2[:, 3])
-        offset += formula.bend(m, now, motion, heaves=mode > 0) * wind2[:, mode]
+        offset = offset + formula.bend(m, now, motion, heaves=mode > 0) * wind2[:, mode]
     return offset
 
 

@@ -67,8 +67,8 @@ class Graph:
         node.parent, node.select = self._frame, False
         for name, value in properties.items():
             setattr(node, name, value)
-        for name, value in (inputs or {}).items():
-            self.connect(value, node.inputs[name])
+        for socket, value in (inputs or {}).items():
+            self.connect(value, node.inputs[socket])
         return node
 
     def output(self, node: Any, name: str | int = 0) -> Socket:
@@ -144,6 +144,11 @@ class Graph:
 
     def cross(self, a: Socket, b: Socket) -> Socket:
         return self.math("CROSS_PRODUCT", a, b)
+
+    def switch(self, kind: str, condition: Socket, off: Socket, on: Socket) -> Socket:
+        """Geometry Nodes only. The side that is not chosen is never evaluated."""
+        inputs: dict[str | int, Any] = {"Switch": condition, "False": off, "True": on}
+        return self.call("GeometryNodeSwitch", inputs, input_type=kind)
 
     def finish(self) -> None:
         """Drop the products that were folded away, and lay the frames out from top to bottom."""

@@ -19,7 +19,8 @@ _VERSION_KEY = "acron_wind_sway"
 
 def sway_group() -> Any:
     """The file's one group, made or brought up to date in place."""
-    group = next((g for g in bpy.data.node_groups if is_sway_group(g) and not g.library), None)
+    local_groups = (group for group in bpy.data.node_groups if not group.library)
+    group: Any = next(filter(is_sway_group, local_groups), None)
     if group is None:
         group = bpy.data.node_groups.new("Acron Wind Sway", "GeometryNodeTree")
         group.description = "Sway a mesh by its wind columns, in the scene's wind"
@@ -67,7 +68,7 @@ def _build(graph: Graph) -> None:
     with graph.frame("Viewport options"):
         in_viewport = graph.call("GeometryNodeIsViewport")
         paused = in_viewport * scene_option(graph, "preview")
-        shown = graph.call("GeometryNodeSwitch", {"Switch": paused, "False": swayed, "True": mesh})
+        shown = graph.switch("GEOMETRY", paused, swayed, mesh)
         shown = show_wind_colours(graph, shown, in_viewport * scene_option(graph, "colours"))
         graph.node("NodeGroupOutput", {0: shown})
     graph.finish()

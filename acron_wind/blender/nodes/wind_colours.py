@@ -22,11 +22,7 @@ def show_wind_colours(graph: Graph, mesh: Socket, choice: Socket) -> Socket:
         data_type="FLOAT_VECTOR",
     )
     by_weight = weights / graph.output(statistics, "Max") + 0.02
-    colour = graph.call(
-        "GeometryNodeSwitch",
-        {"Switch": graph.greater(choice, 1.5), "False": by_weight, "True": _by_frequency(graph)},
-        input_type="RGBA",
-    )
+    colour = graph.switch("RGBA", graph.greater(choice, 1.5), by_weight, _by_frequency(graph))
     coloured = graph.call(
         "GeometryNodeStoreNamedAttribute",
         {"Geometry": mesh, "Name": TINT, "Value": colour},
@@ -35,7 +31,7 @@ def show_wind_colours(graph: Graph, mesh: Socket, choice: Socket) -> Socket:
     coloured = graph.call(
         "GeometryNodeSetMaterial", {"Geometry": coloured, "Material": _material()}
     )
-    return graph.call("GeometryNodeSwitch", {"Switch": choice, "False": mesh, "True": coloured})
+    return graph.switch("GEOMETRY", choice, mesh, coloured)
 
 
 def _by_frequency(graph: Graph) -> Socket:

@@ -1,0 +1,29 @@
+"""Install the zip in the temporary profile that scripts/test.py has set up, and run pytest."""
+
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import bpy
+from build import PROJECT, build_zip, extension_command
+
+INSTALLED = "bl_ext.user_default.acron_wind.acron_wind"
+
+if __name__ == "__main__":
+    packages, *selection = sys.argv[1:]
+    archive = build_zip(Path(os.environ["BLENDER_USER_RESOURCES"]))
+    extension_command("install-file", "--repo", "user_default", "--enable", archive)
+    bpy.ops.wm.save_userpref()
+
+    # From here on, `import acron_wind` is the installed extension and not the checkout.
+    sys.path.remove(str(PROJECT))
+    package = sys.modules["acron_wind"] = import_module(INSTALLED)
+    for module in pkgutil.walk_packages(package.__path__, f"{INSTALLED}."):
+        sys.modules[module.name.replace(INSTALLED, "acron_wind")] = import_module(module.name)
+
+    print(f"Testing in Blender {bpy.app.version_string}")
+    sys.path.insert(0, packages)
+    os.chdir(PROJECT / "tests")
+    sys.exit(int(import_module("pytest").main([s.removeprefix("tests/") for s in selection])))

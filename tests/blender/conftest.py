@@ -1,0 +1,11 @@
+import bpy
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def empty_scene(capfd):
+    """Blender only prints an error in a handler or an update callback, so look for one."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    yield
+    printed = "".join(capfd.readouterr())
+    assert "Traceback" not in printed, printed

@@ -1,0 +1,146 @@
+import json
+import subprocess
+
+import bpy
+import numpy as np
+import pytest
+from mathutils.kdtree import KDTree
+from support.gltf import Glb
+from support.outside import program
+from support.scene import evaluated, furthest, grow, positions
+
+from acron_wind.blender.scene.columns import read_columns
+
+VALIDATE = """
+const fs = require("fs"), path = require("path"), file = process.argv[1];
+const read = name => new Uint8Array(fs.readFileSync(path.resolve(path.dirname(file), name)));
+require("gltf-validator")
+    .validateBytes(read(file), {externalResourceFunction: async uri => read(decodeURIComponent(uri))})
+    .then(report => console.log(JSON.stringify(report.issues)));
+"""
+
+
+def export(path, **options):
+    assert bpy.ops.acron_wind.export(filepath=str(path), **options) == {"FINISHED"}
+    return path
+
+
+def snapshot():
+    kinds = ("objects", "meshes", "materials", "images", "scenes", "node_groups")
+    names = {kind: [(item.name, item.users) for item in getattr(bpy.data, kind)] for kind in kinds}
+    trees = [
+        (list(o.data.attributes.keys()), list(o.data.materials), evaluated(o).tobytes())
+        for o in bpy.data.objects
+    ]
+    context = bpy.context
+    return names, trees, context.scene, context.object, context.selected_objects, context.scene.frame_current
+
+
+@pytest.mark.parametrize("name", ["tree.glb", "my tree.gltf"])
+@pytest.mark.parametrize("custom", [False, True])
+def test_the_khronos_validator_finds_no_error(tmp_path, name, custom):
+    grow("willow")
+    path = export(tmp_path / name, custom_attributes=custom)
+    result = subprocess.run([program("node"), "-e", VALIDATE, path], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert json.loads(result.stdout)["numErrors"] == 0, result.stdout
+
+
+def test_a_glb_holds_the_rest_pose_its_textures_and_the_documented_wind_data(tmp_path):
+    tree = grow("oak")
+    tree.location = (3, 0, 0)
+    bpy.context.scene.acron_wind.colours = "WEIGHTS"
+    evaluated(tree, 40)
+    glb = Glb(export(tmp_path / "oak.glb", custom_attributes=True))
+    assert glb.json["nodes"] == [
+        {"name": "Oak", "mesh": 0, "translation": [3, 0, 0], "extras": {"acron_wind_layout": 1}}
+    ]
+    bark, leaves = glb.json["materials"]
+    assert (bark["name"], leaves["name"], leaves["alphaMode"]) == ("Oak Bark", "Oak Leaves", "MASK")
+    assert all("baseColorTexture" in m["pbrMetallicRoughness"] and "normalTexture" in m for m in (bark, leaves))
+    assert "COLOR_1" not in glb.json["meshes"][0]["primitives"][0]["attributes"]
+
+    rest, lookup = positions(tree.data), KDTree(len(tree.data.vertices))
+    for index, point in enumerate(rest):
+        lookup.insert(point, index)
+    lookup.balance()
+    source = [lookup.find(point)[1] for point in glb.positions()]
+    assert furthest(glb.positions(), rest[source]) == 0
+    for index, (unpacked, stored) in enumerate(zip(glb.columns(), read_columns(tree.data), strict=True)):
+        np.testing.assert_array_equal(glb.attribute(f"_WIND{index}"), stored[source])
+        carried = [0, 2] if index == 0 else slice(None)
+        tolerance = 1e-7 if index in (0, 2) else 0
+        np.testing.assert_allclose(unpacked[:, carried], stored[source][:, carried], 0, tolerance)
+
+
+@pytest.mark.parametrize("suffix", ["glb", "gltf", "fbx"])
+def test_the_scene_is_left_as_it_was(tmp_path, suffix):
+    first, _ = grow("palm"), grow("palm", seed=2)
+    first.select_set(True)
+    evaluated(first, 17)
+    before = snapshot()
+    export(tmp_path / f"two.{suffix}")
+    assert snapshot() == before
+
+
+def test_a_failed_export_leaves_the_scene_and_the_earlier_file(tmp_path):
+    first = grow("palm")
+    earlier = export(tmp_path / "palm.glb").read_bytes()
+    grow("palm", seed=2).data.uv_layers.new(name="Lightmap")
+    first.select_set(True)
+    before = snapshot()
+    with pytest.raises(RuntimeError, match="has 2 UV maps"):
+        export(tmp_path / "palm.glb")
+    assert snapshot() == before
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [earlier]
+
+
+def test_a_failure_after_the_model_is_made_leaves_the_earlier_file(tmp_path):
+    grow("palm")
+    (tmp_path / "palm.glb").write_text("earlier")
+    (tmp_path / "acron_wind").write_text("in the way of the support folder")
+    before = snapshot()
+    with pytest.raises(RuntimeError, match="Could not write"):
+        export(tmp_path / "palm.glb", target="GODOT")
+    assert snapshot() == before
+    assert (tmp_path / "palm.glb").read_text() == "earlier"
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_an_unknown_suffix_is_refused(tmp_path):
+    grow("palm")
+    with pytest.raises(RuntimeError, match=r"must end in \.glb"):
+        export(tmp_path / "palm.obj")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_artists_own_material_and_modifier_go_out(tmp_path):
+    tree = grow("palm")
+    tree.data.materials[0] = bpy.data.materials.new("Mine")
+    whole = Glb(export(tmp_path / "whole.glb"))
+    tree.modifiers.new("Fewer", "DECIMATE").ratio = 0.5
+    fewer = Glb(export(tmp_path / "fewer.glb"))
+    assert [material["name"] for material in whole.json["materials"]] == ["Mine", "Palm Leaves"]
+    assert len(fewer.positions()) < 0.9 * len(whole.positions())
+
+
+def test_an_edited_support_file_is_not_overwritten(tmp_path):
+    grow("palm")
+    export(tmp_path / "palm.glb", target="GODOT")
+    (tmp_path / "acron_wind" / "tree.gdshader").write_text("mine")
+    export(tmp_path / "palm.glb", target="GODOT")
+    assert (tmp_path / "acron_wind" / "tree.gdshader").read_text() == "mine"
+
+
+def test_the_command_runs_inside_blender(tmp_path):
+    if not bpy.app.binary_path:
+        pytest.skip("the bpy module has no command line")
+    command = [bpy.app.binary_path, "--command", "acron_wind", "grow"]
+    subprocess.run([*command, "palm", "--seed", "3", "--out", "p.glb"], cwd=tmp_path, check=True)
+    grow("palm", seed=3)
+    np.testing.assert_array_equal(
+        Glb(tmp_path / "p.glb").positions(), Glb(export(tmp_path / "q.glb")).positions()
+    )
+    refused = subprocess.run([*command, "plam"], cwd=tmp_path, capture_output=True, text=True)
+    assert refused.returncode == 1
+    assert "Did you mean 'palm'?" in refused.stderr

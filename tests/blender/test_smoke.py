@@ -1,0 +1,39 @@
+"""The main job from end to end. CI also runs this on the oldest and newest official wheels."""
+
+import bpy
+import pytest
+from support.gltf import Glb
+from support.scene import evaluated, furthest, grow, positions, predicted
+
+import acron_wind
+from acron_wind.blender.scene.columns import read_columns
+
+
+def test_grow_tune_key_sway_save_and_export(tmp_path):
+    assert "extensions" in acron_wind.__file__
+    tree = grow("aspen", detail="MOBILE")
+    before = read_columns(tree.data).wind3[0, 0]
+    tree.acron_wind.wood_stiffness *= 4
+    tree.scale = (2, 2, 2)
+    bpy.ops.object.transform_apply()
+    assert read_columns(tree.data).wind3[0, 0] == pytest.approx(before, rel=0.002)
+    tree.acron_wind.seed = 2
+    assert not tree.acron_wind.refusal
+
+    wind = bpy.context.scene.acron_wind
+    for frame, wind.gust in ((1, 0.1), (50, 0.9)):
+        wind.keyframe_insert("gust", frame=frame)
+    swayed = evaluated(tree, 30)
+    assert furthest(swayed, predicted(tree, 30)) < 0.001
+    assert furthest(swayed, positions(tree.data)) > 0.02
+
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "aspen.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "aspen.blend"))
+    assert furthest(evaluated(bpy.data.objects["Aspen"], 30), swayed) == 0
+
+    for suffix in ("glb", "fbx"):
+        assert bpy.ops.acron_wind.export(filepath=str(tmp_path / f"a.{suffix}")) == {"FINISHED"}
+    exported = Glb(tmp_path / "a.glb")
+    assert len(exported.json["images"]) == 6
+    assert exported.columns()[3][0, 0] == read_columns(bpy.data.objects["Aspen"].data).wind3[0, 0]
+    assert (tmp_path / "a.fbx").read_bytes().count(b"\x89PNG") == 6

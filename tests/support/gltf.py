@@ -1,0 +1,49 @@
+"""A .glb reader that owes nothing to Blender."""
+
+import json
+import struct
+
+import numpy as np
+
+_TYPES = {5121: "u1", 5123: "u2", 5125: "u4", 5126: "f4"}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+
+
+class Glb:
+    def __init__(self, path):
+        data = path.read_bytes()
+        (length,) = struct.unpack_from("<I", data, 12)
+        self.json = json.loads(data[20 : 20 + length])
+        self.binary = data[28 + length :]
+
+    def accessor(self, index):
+        accessor = self.json["accessors"][index]
+        start = self.json["bufferViews"][accessor["bufferView"]].get("byteOffset", 0)
+        width = _WIDTHS[accessor["type"]]
+        dtype, count = _TYPES[accessor["componentType"]], accessor["count"] * width
+        return np.frombuffer(self.binary, dtype, count, start).reshape(-1, width)
+
+    def attribute(self, name, mesh=0):
+        primitives = self.json["meshes"][mesh]["primitives"]
+        return np.concatenate([self.accessor(part["attributes"][name]) for part in primitives])
+
+    def positions(self, mesh=0):
+        """With Z up."""
+        return self.attribute("POSITION", mesh)[:, [0, 2, 1]] * np.float32([1, -1, 1])
+
+    def columns(self, precision=np.float32):
+        """wind0 to wind3 by the table in docs/wind-data.md, less the phase and the level."""
+        sets = [self.attribute(f"TEXCOORD_{n}").astype(precision).astype("f") for n in range(1, 7)]
+        (trunk, limb), (branch, flutter), (limb_hz, branch_hz), (trunk_hz, damping), xy, (z, hz) = (
+            uv.T for uv in sets
+        )
+        zero = np.zeros_like(z)
+        return [
+            np.stack(parts, axis=1)
+            for parts in (
+                (flutter, zero, (hz > 0) + zero, zero),
+                (*xy, z, zero),
+                (trunk, limb, branch, damping),
+                (trunk_hz, limb_hz, branch_hz, np.abs(hz)),
+            )
+        ]

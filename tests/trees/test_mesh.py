@@ -1,0 +1,109 @@
+import contextlib
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.plants import PRESETS, edges, make_tree, preset_tree
+
+from acron_wind.errors import TooLargeError
+from acron_wind.parameters import Choice, Flag, Number
+from acron_wind.trees import Species
+from acron_wind.trees.surface import BARK
+from acron_wind.trees.traits import SECTIONS
+
+
+def face_areas(points, surface):
+    """(faces, 3) area vectors, from (corners, 3) points."""
+    first = np.cumsum(surface.face_size) - surface.face_size
+    a, b, c, d = (points[first + k % surface.face_size].astype(float) for k in range(4))
+    return np.cross(c - a, d - b) / 2
+
+
+def check_valid(tree):
+    surface = tree.mesh.surface
+    for values in (surface.position, surface.normal, surface.uv, tree.mesh.tint, *tree.columns):
+        assert np.isfinite(values).all()
+    assert np.isfinite(tree.offsets(3.3, np.s_[::17], speed=40, gust=1)).all()
+    assert np.bincount(surface.corner_vertex, minlength=len(surface.position)).all()
+    areas = face_areas(surface.position[surface.corner_vertex], surface)
+    assert np.linalg.norm(areas, axis=1).min() > 0
+    np.testing.assert_allclose(np.linalg.norm(surface.normal, axis=1), 1, atol=1e-3)
+    assert np.isin(tree.mesh.binding.stem, tree.mesh.binding.stem[tree.mesh.binding.card == 0]).all()
+
+
+@pytest.mark.parametrize("detail", ["MOBILE", "GAME", "FILM"])
+@pytest.mark.parametrize("name", PRESETS)
+def test_every_preset_gives_a_valid_mesh_within_its_budget(name, detail):
+    tree = make_tree(Species.load(name), 2, detail)
+    check_valid(tree)
+    assert tree.mesh.surface.triangles <= {"MOBILE": 5_000, "GAME": 30_000}.get(detail, np.inf)
+    assert 0 < tree.is_leaf.mean() < 1
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_bark_is_open_only_where_a_stem_starts_inside_its_parent(name):
+    tree = preset_tree(name)
+    pairs, counts = np.unique(np.sort(edges(tree.mesh.surface)), axis=0, return_counts=True)
+    rim = pairs[(counts == 1) & ~tree.is_leaf[pairs[:, 0]]].ravel()
+    stem = tree.mesh.binding.stem
+    starts_a_child = (np.diff(stem, prepend=-1) != 0) & (tree.skeleton.level[stem] > 0)
+    assert starts_a_child[tree.mesh.surface.part[rim]].all()
+    assert counts.max() == 2
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_bark_faces_outwards_with_even_texels(name):
+    surface = preset_tree(name).mesh.surface
+    bark = surface.material == BARK
+    area = face_areas(surface.position[surface.corner_vertex], surface)[bark]
+    first = (np.cumsum(surface.face_size) - surface.face_size)[bark]
+    assert ((area * surface.normal[surface.corner_vertex[first]]).sum(1) > 0).mean() > 0.97
+    texels = face_areas(np.pad(surface.uv, ((0, 0), (0, 1))), surface)[bark, 2]
+    density = np.sqrt(np.abs(texels) / np.linalg.norm(area, axis=1))
+    low, high = np.percentile(density, [2, 98])
+    assert high / low < 1.4
+
+
+def value_of(spec):
+    if isinstance(spec, Choice):
+        return st.sampled_from(spec.options)
+    if isinstance(spec, Flag):
+        return st.booleans()
+    if spec.whole:
+        return st.integers(spec.low, spec.high)
+    return st.sampled_from([spec.low, spec.high]) | st.floats(spec.low, spec.high, allow_subnormal=False)
+
+
+def changes_to(*sections):
+    return st.fixed_dictionaries(
+        {
+            name: st.fixed_dictionaries(
+                {},
+                optional={
+                    key: value_of(spec)
+                    for key, spec in SECTIONS[name].specs().items()
+                    if isinstance(spec, Number | Choice | Flag)
+                },
+            )
+            for name in sections
+        }
+    )
+
+
+@settings(max_examples=120)
+@given(
+    st.sampled_from(PRESETS),
+    changes_to("wind", "shape", "trunk", "limbs", "branches", "twigs", "sprays"),
+    st.integers(0, 2**31 - 1),
+    st.sampled_from(["MOBILE", "GAME"]),
+)
+def test_any_slider_values_give_a_valid_mesh_or_a_refusal(name, changes, seed, detail):
+    with contextlib.suppress(TooLargeError):
+        check_valid(make_tree(Species.load(name).changed(**changes), seed, detail))
+
+
+@settings(max_examples=30)
+@given(changes_to("leaf", "bark"), st.sampled_from(["MOBILE", "GAME", "FILM"]))
+def test_any_leaf_gives_a_valid_mesh(changes, detail):
+    check_valid(make_tree(Species.load("bush").changed(shape={"age": 0.2}, **changes), 1, detail))
