@@ -10,7 +10,7 @@ from system import CACHE, need_system_packages, run, say, uv
 
 UNSTABLE_PACKAGES = (
     "blender python3-numpy python3-cattr python3-requests "
-    "godot nodejs xvfb xauth libegl1 libegl-mesa0 libglx-mesa0 libgl1-mesa-dri"
+    "godot nodejs xvfb xauth libgl1 libegl1 libegl-mesa0 libglx-mesa0 libgl1-mesa-dri"
 )
 WHEEL_LIBRARIES = "libx11-6 libxrender1 libxxf86vm1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1"
 WHEEL_PYTHONS = {"4.5": "3.11", "5.2": "3.13", "5.3": "3.13"}
@@ -23,7 +23,8 @@ def unstable_blender() -> Path:
     root = _bootstrap("unstable", "sid", UNSTABLE_PACKAGES, "--variant=apt")
     binds = ["--ro-bind", root / "usr", "/usr", "--ro-bind", root / "etc", "/etc"]
     sandbox = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", *binds]
-    return _launcher("blender", [*sandbox, "--setenv", "PATH", "/usr/bin", "/usr/bin/blender"])
+    command = [*sandbox, "--setenv", "PATH", "/usr/bin", "/usr/bin/blender"]
+    return _launcher(CACHE / "bin" / "blender", command)
 
 
 def wheel_python(series: str) -> Path:
@@ -38,7 +39,16 @@ def wheel_python(series: str) -> Path:
     if not (site / ".complete").exists():
         say(f"installing the bpy {series} wheel from PyPI into {site}")
         target = ["--python-platform", "x86_64-manylinux_2_28", "--python-version", version]
-        uv("pip", "install", "--target", site, *target, "--only-binary", ":all:", f"bpy=={series}.*")
+        uv(
+            "pip",
+            "install",
+            "--target",
+            site,
+            *target,
+            "--only-binary",
+            ":all:",
+            f"bpy=={series}.*",
+        )
         (site / ".complete").touch()
 
     libraries = [root / folder / "x86_64-linux-gnu" for folder in ("usr/lib", "lib")]
@@ -48,10 +58,10 @@ def wheel_python(series: str) -> Path:
         # Debian 12's QEMU crashes on bpy 5.3. Debian 13's is static, and runs anywhere.
         qemu = _bootstrap("qemu", "trixie", "qemu-user", "--variant=extract")
         command.insert(0, qemu / "usr/bin/qemu-x86_64")
-    name = f"python-bpy-{series}"
-    settings = {"HOME": root / "usr", "PATH": site, "EXECUTABLE": CACHE / "bin" / name}
-    environment = [f"PYTHON{key}={value}" for key, value in settings.items()]
-    return _launcher(name, ["env", *environment, *command, root / f"usr/bin/python{version}"])
+    # Python finds its library from where its executable lies, and bpy starts that again.
+    launcher = root / "usr" / "bin" / f"python-bpy-{series}"
+    environment = ["env", f"PYTHONPATH={site}", f"PYTHONEXECUTABLE={launcher}"]
+    return _launcher(launcher, [*environment, *command, root / f"usr/bin/python{version}"])
 
 
 def _bootstrap(name: str, suite: str, packages: str, *options: str) -> Path:
@@ -72,8 +82,7 @@ def _bootstrap(name: str, suite: str, packages: str, *options: str) -> Path:
     return root
 
 
-def _launcher(name: str, command: list[str | Path]) -> Path:
-    path = CACHE / "bin" / name
+def _launcher(path: Path, command: list[str | Path]) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, command))} "$@"\n')
     path.chmod(0o755)

@@ -26,7 +26,13 @@ class Runner:
     def command(self, code: str, *arguments: str | Path) -> list[str]:
         """Runs Python code, which finds the arguments after "--" in `sys.argv`."""
         options = ["--background", "--factory-startup", "--python-exit-code", "1", "--python-expr"]
-        return [str(self.program), *(["-c"] if self.is_wheel else options), code, "--", *map(str, arguments)]
+        return [
+            str(self.program),
+            *(["-c"] if self.is_wheel else options),
+            code,
+            "--",
+            *map(str, arguments),
+        ]
 
     def run_script(self, script: str, *arguments: str | Path) -> int:
         """Run a file of `scripts/in_blender/`, which can import the checkout and its neighbours."""

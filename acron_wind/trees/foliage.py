@@ -7,7 +7,7 @@ import numpy as np
 from .. import keys
 from ..arrays import TAU, UP, Floats, across, ragged, unit
 from ..errors import TooLargeError
-from ..skeleton import Leaves, Skeleton
+from ..skeleton import Leaves, Skeleton, ancestor_at
 from .light import Light
 from .shoots import GOLDEN_ANGLE, around, tilted
 from .traits import Traits
@@ -59,7 +59,12 @@ def with_foliage(skeleton: Skeleton, traits: Traits) -> Skeleton:
     normal = unit(across(facing, direction))
 
     size = rule.size * shrink * (1 + 0.25 * disorder * keys.signed(key, "size"))
-    size *= _palm_taper(back, leafy[stem]) if traits.leaf.length == 1 else 1
+    if traits.leaf.length == 1:
+        size *= _palm_taper(back, leafy[stem])
+    else:
+        # Short limbs carry small sprays, which keeps a conifer's top pointed.
+        limb = skeleton.length[ancestor_at(skeleton, 1)[stem]] * (skeleton.level[stem] > 0)
+        size *= np.clip(0.45 + 0.28 * limb / (rule.size * shrink), 0, 1)
     headroom = (anchor[:, 2] - skeleton.position[:, 2].min()) / np.maximum(-direction[:, 2], 1e-6)
     size = np.clip(headroom, 0.3 * size, size)
     mass = size**2 * (rule.load * _cross_section(skeleton) / (size**2).sum())

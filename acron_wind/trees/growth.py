@@ -10,7 +10,7 @@ from ..skeleton import Skeleton, ancestor_at, prune, subtree_sum
 from ..skeleton.model import GROUND
 from .crown import Crown
 from .foliage import in_season, with_foliage
-from .shoots import Shoots, grow_children, grow_trunks
+from .shoots import Shoots, fork_trunks, grow_children, grow_trunks
 from .traits import Traits
 
 THINNEST = 0.0015
@@ -25,6 +25,8 @@ def grow(traits: Traits, seed: int) -> Skeleton:
         children = grow_children(traits, crown, generations[-1], level)
         if not len(children):
             break
+        if level == 1:
+            generations[0], children = fork_trunks(generations[0], children, traits.trunk.fork)
         generations.append(children)
 
     # The whole crown is grown and then thinned, so that density moves nothing that it keeps.

@@ -132,6 +132,9 @@ class _Dresser:
         girth = skeleton.sample(skeleton.radius, rings.site) / skeleton.radius.max()
         youth = smoothstep(0.3, 0.06, girth)[:, None]
         tint = mix(1.0, linear(traits.bark.young_colour), youth) * self._shade(light)[:, None]
+        lift = rings.distance / skeleton.radius[skeleton.base[rings.stem]]
+        foot = smoothstep(7.0, 0.0, lift) * (skeleton.level[rings.stem] == 0)
+        tint *= mix(1.0, linear(traits.bark.foot_colour), foot[:, None])
         return TreeMesh(surface, binding, tint)
 
     def sprays(self, template: Template, leaves: Leaves, axes: Floats) -> TreeMesh:
@@ -146,7 +149,7 @@ class _Dresser:
         normal += (outwards * leaves.size[:, None] * (1.5 if parts == 1 else 0.5))[:, None]
 
         key = keys.derive(leaves.key[:, None], "part", np.arange(parts)).ravel()
-        tone = leaf_tones(leaves.key, self.traits.season) ** 1.6 * self.tree_tone * 0.85
+        tone = leaf_tones(leaves.key, self.traits.season) ** 1.6 * self.tree_tone * 0.9
         tint = np.where(is_leaf[:, None], tone[:, None], linear(self.traits.bark.young_colour))
         tint *= self._shade(light)[:, None, None]
         detune = keys.uniform(key, "detune")
@@ -162,4 +165,4 @@ class _Dresser:
         return TreeMesh(replace(surface, normal=unit(surface.normal)), binding, tint.clip(0, 1))
 
     def _shade(self, light: Floats) -> Floats:
-        return 1 - 0.55 * self.shadiness * smoothstep(0.75, 0.1, light)
+        return 1 - 0.45 * self.shadiness * smoothstep(0.75, 0.1, light)

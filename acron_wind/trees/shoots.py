@@ -1,19 +1,32 @@
 """One level of stems at a time: where they sprout, and the paths that they take."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
 
 from .. import keys
-from ..arrays import TAU, UP, Bools, Floats, Ints, cross, mix, norm, ragged, smoothstep, unit
+from ..arrays import (
+    TAU,
+    UP,
+    Bools,
+    Floats,
+    Ints,
+    cross,
+    mix,
+    norm,
+    ragged,
+    smoothstep,
+    sum_by,
+    unit,
+)
 from ..errors import TooLargeError
 from .crown import Crown
 from .light import Light
 from .traits import Branching, Traits
 
 MAX_STEMS = 60_000
-SEGMENTS = (24, 12, 6, 3)
+SEGMENTS = (24, 14, 7, 3)
 """In a stem of each level."""
 GOLDEN_ANGLE = np.radians(137.5)
 SHORTEST_SHARE = 0.4
@@ -80,13 +93,13 @@ def grow_children(traits: Traits, crown: Crown, parents: Shoots, level: int) -> 
     rule = traits.levels[level - 1]
     typical = _typical_length(traits, crown, level - 1)
     vigour = parents.length / typical
-    parent, key, along, azimuth = _joints(rule, parents, vigour, traits.shape.age)
+    parent, key, progress, azimuth = _joints(rule, parents, vigour, traits.shape.age)
+    along = mix(rule.start, 1.0, progress**rule.crowding)
     origin, tangent = parents.at(parent, along)
     upright = parents.upright[parent]
     if level == 1:
         upright = UP * (along * parents.length[parent])[:, None] - origin
 
-    progress = (along - rule.start) / (1 - rule.start)
     angle = np.radians(mix(rule.angle, rule.tip_angle, progress))
     angle *= 1 + 0.45 * rule.variety * keys.signed(key, "angle")
     radial = around(tangent, azimuth, rule.flatten, on_trunk=level == 1)
@@ -98,7 +111,7 @@ def grow_children(traits: Traits, crown: Crown, parents: Shoots, level: int) -> 
     chord = unit(heading).mean(axis=1)
     length = crown.reach(origin + upright, chord, wanted)
     length = np.maximum(length, wanted * (SHORTEST_SHARE if level > 1 else 0.03))
-    length *= 1 + rule.variety * (0.25 - 0.8 * keys.uniform(key, "length") ** 2)
+    length *= 1 - 0.6 * rule.variety * keys.uniform(key, "length") ** 2
 
     alive = np.ones(len(key), bool)
     if len(key) and rule.light:
@@ -114,9 +127,23 @@ def grow_children(traits: Traits, crown: Crown, parents: Shoots, level: int) -> 
     return Shoots(path, key, parent, along, upright)[alive]
 
 
+def fork_trunks(trunks: Shoots, limbs: Shoots, amount: float) -> tuple[Shoots, Shoots]:
+    """Step each trunk aside at its limbs, the more the nearer a limb comes to being its equal."""
+    length = trunks.length[limbs.parent]
+    rivalry = limbs.length**2 / (limbs.length**2 + (length * (1 - limbs.along)) ** 2)
+    away = unit(limbs.path[:, 0] - limbs.path[:, 2]) * (1, 1, 0)
+    past = np.maximum(np.linspace(0, 1, trunks.path.shape[1]) - limbs.along[:, None], 0)
+    size = amount * rivalry * limbs.length * 0.15
+    step = away[:, None] * (size[:, None] * (1 - np.exp(-past / 0.1)))[..., None]
+    shift = sum_by(limbs.parent, step.reshape(len(limbs), -1), len(trunks))
+    forked = replace(trunks, path=trunks.path + shift.reshape(trunks.path.shape))
+    moved = forked.at(limbs.parent, limbs.along)[0] - limbs.path[:, 0]
+    return forked, replace(limbs, path=limbs.path + moved[:, None], upright=limbs.upright - moved)
+
+
 def around(tangent: Floats, azimuth: Floats, flatten: float, on_trunk: bool = False) -> Floats:
     """(n, 3) unit vectors square to each tangent. Azimuth 0 is level; `flatten` draws all to that."""
-    side = unit(cross(tangent, np.array([1.0, 1e-3, 0]) if on_trunk else UP + (1e-3, 2e-3, 0)))
+    side = unit(cross(tangent, np.array([1, 1e-3, 0] if on_trunk else [1e-3, 2e-3, 1])))
     over = cross(side, tangent) * (1 - flatten + 1e-6)
     return unit(side * np.cos(azimuth)[:, None] + over * np.sin(azimuth)[:, None])
 
@@ -128,7 +155,7 @@ def tilted(tangent: Floats, radial: Floats, angle: Floats) -> Floats:
 def _joints(
     rule: Branching, parents: Shoots, vigour: Floats, age: float
 ) -> tuple[Ints, keys.Keys, Floats, Floats]:
-    """Each child's parent, key, share of the way along the parent, and azimuth about it.
+    """Each child's parent, key, rank among the parent's joints (0 to 1), and azimuth about it.
 
     Joints are counted from the tip, so a change in their number slides them and keeps their keys.
     """
@@ -147,8 +174,7 @@ def _joints(
     azimuth += rule.variety * keys.signed(key, "azimuth")
     azimuth += keys.signed(parents.key[parent], "azimuth") * np.pi * (1 - rule.flatten)
     fits = back <= 1
-    along = mix(rule.start, 1.0, (1 - back[fits]) ** rule.crowding)
-    return parent[fits], key[fits], along, azimuth[fits]
+    return parent[fits], key[fits], 1 - back[fits], azimuth[fits]
 
 
 def _headings(traits: Traits, level: int, key: keys.Keys, start: Floats) -> Floats:
@@ -168,7 +194,10 @@ def _wander(key: keys.Keys, level: int) -> Floats:
     elbow = 0.5 + 2.2 * keys.uniform(segment_key, "elbow") ** 3
     kicks = keys.vectors(segment_key, "kick") * (elbow * np.minimum(index + 0.2, 1))[..., None]
     memory = np.tril(0.55 ** np.abs(index[:, None] - index))
-    return memory @ kicks
+    drift: Floats = memory @ kicks
+    # A stem may wander, but ends up about where it was aimed, which fills the crown evenly.
+    drift[:, 1:] -= 0.75 * drift.mean(axis=1, keepdims=True)
+    return drift
 
 
 def _trace(heading: Floats) -> Floats:

@@ -41,7 +41,7 @@ def lay_out(leaf: Leaf, variant: int) -> Spray:
 
     # Slot 0 is the leaf at the tip of its shoot; the others alternate or pair down from there.
     step = leaf.length * leaf.spacing
-    joints = np.floor(length * 0.85 / step).astype(np.int64)
+    joints = np.floor(length * 0.92 / step).astype(np.int64)
     shoot, slot = ragged(1 + joints * (1 + leaf.opposite))
     leaf_key = keys.derive(keys.derive(key, "shoot", shoot), "leaf", slot)
     joint = (slot + 1) // 2 if leaf.opposite else slot
@@ -49,11 +49,13 @@ def lay_out(leaf: Leaf, variant: int) -> Spray:
     leaf_base = tip[shoot] - along[shoot] * back[:, None]
 
     angle = np.radians(leaf.angle) * np.where(slot % 2, 1, -1) * (slot > 0)
-    angle = angle + 0.3 * keys.signed(leaf_key, "angle")
+    angle = angle + 0.3 * leaf.variety * keys.signed(leaf_key, "angle")
     direction = _turned(along[shoot], angle)
-    direction[:, 2] += 0.5 * keys.signed(leaf_key, "pitch") - 0.1
+    direction[:, 2] += leaf.variety * (0.5 * keys.signed(leaf_key, "pitch") - 0.1)
     direction = unit(direction)
-    normal = unit(across(0.75 * keys.vectors(leaf_key, "roll") + (0, 0, 1), direction))
+    normal = unit(
+        across(0.75 * leaf.variety * keys.vectors(leaf_key, "roll") + (0, 0, 1), direction)
+    )
     size = leaf.length * (0.92 + 0.2 * keys.signed(leaf_key, "size"))
 
     middle = leaf_base + direction * (0.55 * size)[:, None]
@@ -78,7 +80,7 @@ def _shoots(leaf: Leaf, key: keys.Keys) -> tuple[Floats, Floats]:
     slot = np.arange(leaf.side_shoots)
     side_key = keys.derive(key, "side", slot)
     joint = slot // 2 * 2 if leaf.opposite else slot + 0.35 * keys.signed(side_key, "place")
-    share = (joint + 0.6) / (leaf.side_shoots + 1)
+    share = (joint + 0.5) / (leaf.side_shoots + 0.5)
     angle = (0.75 - 0.15 * share + 0.16 * keys.signed(side_key, "angle")) * np.where(
         slot % 2, 1, -1
     )
@@ -89,7 +91,7 @@ def _shoots(leaf: Leaf, key: keys.Keys) -> tuple[Floats, Floats]:
     forward = np.array([[0.0, 1.0, 0.0]])
     base = forward * (share * main * 0.9)[:, None]
     heading = _turned(np.repeat(forward, len(slot), axis=0), angle)
-    heading[:, 2] = 0.45 * keys.signed(side_key, "pitch")
+    heading[:, 2] = 0.45 * leaf.variety * keys.signed(side_key, "pitch")
     tip = base + heading * length[:, None]
     return np.concatenate([0 * forward, base]), np.concatenate([main * forward, tip])
 

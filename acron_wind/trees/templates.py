@@ -97,7 +97,7 @@ def _trim(alpha: Floats, kinked: bool) -> tuple[Floats, Floats]:
     bands = np.maximum.reduceat(by_row, np.arange(TRIM_ROWS) * len(by_row) // TRIM_ROWS)
     used = np.flatnonzero(bands).max(initial=3) + 1
     bands = bands[: max(used, 4)]
-    needed = np.maximum(np.maximum(np.append(bands, 0), np.append(0, bands)), 0.01).clip(max=0.5)
+    needed = np.maximum(np.pad(bands, (0, 1)), np.pad(bands, (1, 0))).clip(0.01, 0.5)
     rows = np.arange(len(needed))
 
     # Try every row and several widths for the kink; each fixes how narrow the two ends can be.

@@ -47,6 +47,7 @@ class Trunk(Section):
     taper: float = number(0.5, 0, 4, "Narrow the trunk upwards, beyond what its limbs account for")
     gnarl: float = number(0.05, 0, 1, "Twist the trunk within the crown: higher is more crooked")
     curve: float = number(0.03, 0, 1, "Bow the trunk: higher sweeps further to one side")
+    fork: float = number(0.2, 0, 2, "Turn the trunk away from its large limbs: higher forks evenly")
     flare: float = number(0.5, 0, 2, "Spread the roots: higher is a wider foot")
 
 
@@ -120,6 +121,7 @@ class Leaf(Section):
     angle: float = number(50.0, 0, 90, "Open the angle between a leaf and its shoot", "°")
     side_shoots: int = whole(5, 0, 16, "Branch the spray")
     spray_width: float = number(0.8, 0.1, 1, "Widen the spray, as a share of its length")
+    variety: float = number(1.0, 0, 1, "Scatter the leaves: lower keeps a spray flat and regular")
     evergreen: bool = flag("Keep the summer foliage all year")
     colour: str = hex_colour("#4a7023", "Colour the summer leaf")
     autumn_colour: str = hex_colour("#c8952a", "Colour the autumn leaf")
@@ -137,6 +139,7 @@ class Bark(Section):
     colour: str = hex_colour("#6b5d4c", "Colour the ridges")
     crack_colour: str = hex_colour("#2b231b", "Colour the cracks and marks")
     young_colour: str = hex_colour("#c8c0b8", "Tint thin stems; white leaves them as the trunk")
+    foot_colour: str = hex_colour("#c4c8b4", "Tint the trunk near the ground")
     tile: float = number(0.8, 0.05, 5, "Set the width of bark that one tile covers", "m")
 
 

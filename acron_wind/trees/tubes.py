@@ -39,14 +39,14 @@ def make_tubes(skeleton: Skeleton, sides: Ints, flare: float, tile: float) -> tu
     tangent = unit(skeleton.sample(skeleton.tangent, rings.site))
     centre = skeleton.sample(skeleton.position, rings.site)
     centre += tangent * np.minimum(rings.distance, 0)[:, None]
-    radius = skeleton.sample(skeleton.radius, rings.site)
+    radius = skeleton.sample(skeleton.radius, rings.site) * (rings.vertices > 1)
     right = _untwisted(skeleton, rings.stem, tangent)
 
     ring, side = ragged(rings.vertices)
     angle = TAU * side / rings.vertices[ring]
     cos, sin = np.cos(angle)[:, None], np.sin(angle)[:, None]
     normal = right[ring] * cos + cross(tangent, right)[ring] * sin
-    reach = (radius * (rings.vertices > 1))[ring]
+    reach = radius[ring]
     position = centre[ring] + normal * reach[:, None]
 
     stem = rings.stem[ring]
@@ -155,8 +155,10 @@ def _faces(
     vertex = starts(rings.vertices)[ring] + step % rings.vertices[ring]
 
     shift = keys.vectors(skeleton.key, "bark")[rings.stem]
-    height = rings.distance - radius * ((rings.vertices == 1) & (rings.distance < 0))
-    u = (step / sides[band, None] - 0.5) * (TAU * radius / tile)[ring] + shift[ring, 0]
+    sole = (rings.vertices == 1) & (rings.distance < 0)
+    height = rings.distance - sole * skeleton.radius[skeleton.base[rings.stem]]
+    side_length = 2 * radius * np.sin(np.pi / rings.vertices)
+    u = (step - sides[band, None] / 2) * (side_length / tile)[ring] + shift[ring, 0]
     v = (height / (tile * BARK_ASPECT) + shift[:, 1])[ring]
     used = ~((rings.vertices[ring] == 1) & np.array([False, True, False, True]))
     return vertex[used], np.stack([u[used], v[used]], 1), used.sum(1), np.full(len(band), BARK)

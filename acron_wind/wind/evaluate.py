@@ -79,7 +79,8 @@ def sway_offsets(
 
     wind0, wind1, wind2, wind3 = (_single(column)[..., None] for column in columns)
     arm = _single(position) - wind1[:, :3, 0]
-    offset: Floats = formula.flutter(m, now, arm, wind0[:, 0], wind0[:, 1], wind3[:, 3])
+    angles = formula.flutter_angles(m, now, wind3[:, 3])
+    offset: Floats = formula.flutter(m, now.flutter, arm, wind0[:, 0], wind0[:, 1], angles)
     for mode in range(3):
         motion = formula.mode_motion(m, now, wind3[:, mode], wind2[:, 3])
         offset = offset + formula.bend(m, now, motion, heaves=mode > 0) * wind2[:, mode]

@@ -1,6 +1,6 @@
 """The sway formula, written for anything that does arithmetic: numpy arrays or node sockets.
 
-`shaders/wind.glsl` is its twin, function for function, and the tests run one against the other.
+`shaders/wind.glsl` is its twin, and the tests run one against the other.
 Every product that is rounded to a cycle count is exact in float32, or rounded once, so that the
 twins never round different ways.
 """
@@ -179,15 +179,23 @@ def bend(m: Maths, now: Stir, motion: Value, heaves: bool) -> Value:
     return level + now.up * m.dot(motion, m.vector(0.0, 0.0, 1.0)) if heaves else level
 
 
-def flutter(m: Maths, now: Stir, arm: Value, weight: Value, phase: Value, hertz: Value) -> Value:
-    """The offset of a point at `arm` from its anchor, as its leaf or twig turns about that."""
+def flutter_angles(m: Maths, now: Stir, hertz: Value) -> Value:
+    """Where the two partials of a flutter stand, in radians, as a vector's x and y."""
     cycles = _cycles(m, now, m.minimum(hertz * now.tempo, MAX_FLUTTER_HZ))
-    first = cycles * now.turn + phase + now.phases[0]
-    second = m.floor(cycles * 0.625 + 0.5) * now.turn + phase * 4.0 + now.phases[1]
-    quiver = _wave(m, first) + _wave(m, second) * 0.5
+    first = cycles * now.turn + now.phases[0]
+    second = m.floor(cycles * 0.625 + 0.5) * now.turn + now.phases[1]
+    return m.fract(m.vector(first, second, 0.0)) * tau
+
+
+def flutter(
+    m: Maths, strength: Value, arm: Value, weight: Value, phase: Value, angles: Value
+) -> Value:
+    """The offset of a point at `arm` from its anchor, as its leaf or twig turns about that."""
+    partials = m.sin(m.vector(tau, 4 * tau, 0.0) * phase + angles)
+    quiver = m.dot(partials, m.vector(0.5, 0.25, 0.0) * strength)
     axis = m.sin(m.vector(3 * tau, 3 * tau, 7 * tau) * phase + m.vector(0.0, tau / 4, 0.0))
     # A Gibbs vector turns rigidly at any size, without trigonometry.
-    gibbs = axis * (quiver * weight * (now.flutter * 0.5))
+    gibbs = axis * (quiver * weight)
     swept = m.cross(gibbs, arm)
     return (swept + m.cross(gibbs, swept)) * (2.0 / (m.dot(gibbs, gibbs) + 1.0))
 

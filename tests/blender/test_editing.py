@@ -186,7 +186,10 @@ def assign_a_material(mesh):
 @pytest.mark.parametrize(
     "change",
     [
-        *(lambda tree, how=how: edit(tree, how) for how in (delete_east, nudge_a_vertex, shift_a_uv, assign_a_material)),
+        *(
+            lambda tree, how=how: edit(tree, how)
+            for how in (delete_east, nudge_a_vertex, shift_a_uv, assign_a_material)
+        ),
         lambda tree: tree.shape_key_add(),
         lambda tree: tree.vertex_groups.new().add([0], 1, "ADD"),
         lambda tree: tree.data.color_attributes.new("Paint", "BYTE_COLOR", "POINT"),
@@ -237,7 +240,13 @@ def test_a_slider_past_a_limit_goes_back_and_says_why():
 def test_every_slider_can_go_to_its_end(end):
     tree = grow("bush", detail="MOBILE")
     settings = tree.acron_wind
-    for group in (settings, settings.trunk, settings.limbs, settings.sprays, bpy.context.scene.acron_wind):
+    for group in (
+        settings,
+        settings.trunk,
+        settings.limbs,
+        settings.sprays,
+        bpy.context.scene.acron_wind,
+    ):
         for slider in group.bl_rna.properties:
             if slider.type in ("FLOAT", "INT"):
                 usual = getattr(group, slider.identifier)

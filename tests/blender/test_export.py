@@ -33,7 +33,14 @@ def snapshot():
         for o in bpy.data.objects
     ]
     context = bpy.context
-    return names, trees, context.scene, context.object, context.selected_objects, context.scene.frame_current
+    return (
+        names,
+        trees,
+        context.scene,
+        context.object,
+        context.selected_objects,
+        context.scene.frame_current,
+    )
 
 
 @pytest.mark.parametrize("name", ["tree.glb", "my tree.gltf"])
@@ -57,7 +64,10 @@ def test_a_glb_holds_the_rest_pose_its_textures_and_the_documented_wind_data(tmp
     ]
     bark, leaves = glb.json["materials"]
     assert (bark["name"], leaves["name"], leaves["alphaMode"]) == ("Oak Bark", "Oak Leaves", "MASK")
-    assert all("baseColorTexture" in m["pbrMetallicRoughness"] and "normalTexture" in m for m in (bark, leaves))
+    assert all(
+        "baseColorTexture" in m["pbrMetallicRoughness"] and "normalTexture" in m
+        for m in (bark, leaves)
+    )
     assert "COLOR_1" not in glb.json["meshes"][0]["primitives"][0]["attributes"]
 
     rest, lookup = positions(tree.data), KDTree(len(tree.data.vertices))
@@ -66,7 +76,9 @@ def test_a_glb_holds_the_rest_pose_its_textures_and_the_documented_wind_data(tmp
     lookup.balance()
     source = [lookup.find(point)[1] for point in glb.positions()]
     assert furthest(glb.positions(), rest[source]) == 0
-    for index, (unpacked, stored) in enumerate(zip(glb.columns(), read_columns(tree.data), strict=True)):
+    for index, (unpacked, stored) in enumerate(
+        zip(glb.columns(), read_columns(tree.data), strict=True)
+    ):
         np.testing.assert_array_equal(glb.attribute(f"_WIND{index}"), stored[source])
         carried = [0, 2] if index == 0 else slice(None)
         tolerance = 1e-7 if index in (0, 2) else 0

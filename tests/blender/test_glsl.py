@@ -38,7 +38,13 @@ def shader():
     inputs = [("VEC2", "pixel"), ("VEC3", "position"), *(("VEC4", f"wind{i}") for i in range(4))]
     for slot, (kind, name) in enumerate(inputs):
         info.vertex_in(slot, kind, name)
-    for kind, name in [("MAT4", "model"), ("VEC4", "wind"), ("VEC4", "clock"), ("FLOAT", "seed"), ("BOOL", "derive_phase")]:
+    for kind, name in [
+        ("MAT4", "model"),
+        ("VEC4", "wind"),
+        ("VEC4", "clock"),
+        ("FLOAT", "seed"),
+        ("BOOL", "derive_phase"),
+    ]:
         info.push_constant(kind, name)
     passed.flat("VEC3", "offset")
     info.vertex_out(passed)
@@ -72,13 +78,18 @@ def run(shader, position, columns, wind, time, matrix, seed=0.0, derive_phase=Fa
 
 @pytest.mark.parametrize("time", [0, 3000, 3599.7])
 @pytest.mark.parametrize("loop", [0, 9.7])
-@pytest.mark.parametrize(("name", "scale"), [("oak", 1), ("aspen", 0.83), ("willow", (1.1, 1.2, 1.6))])
+@pytest.mark.parametrize(
+    ("name", "scale"), [("oak", 1), ("aspen", 0.83), ("willow", (1.1, 1.2, 1.6))]
+)
 def test_the_shader_agrees_with_numpy(shader, name, scale, loop, time):
     tree, wind = preset_tree(name), Wind(12, 0.8, 1, 1.5, loop)
     matrix = placed((31, -17, 2), 2, scale, 0.2)
     expected = sway_offsets(tree.position, tree.columns, wind, time, matrix, seed=0.375)
     assert np.abs(expected).max() > 0.05
-    assert furthest(run(shader, tree.position, tree.columns, wind, time, matrix, 0.375), expected) < 0.001
+    assert (
+        furthest(run(shader, tree.position, tree.columns, wind, time, matrix, 0.375), expected)
+        < 0.001
+    )
 
 
 def test_still_air_gives_no_offset(shader):
@@ -93,5 +104,7 @@ def test_exported_data_rounded_to_half_floats_sways_the_same(shader, tmp_path, n
     glb, wind, matrix = Glb(tmp_path / "tree.glb"), Wind(speed=12), placed((5, 9, 0), 1, 1.2)
     exact = Columns(*(glb.attribute(f"_WIND{index}") for index in range(4)))
     for time in (0, 3000):
-        halves = run(shader, glb.positions(), glb.columns(np.float16), wind, time, matrix, derive_phase=True)
+        halves = run(
+            shader, glb.positions(), glb.columns(np.float16), wind, time, matrix, derive_phase=True
+        )
         assert furthest(halves, sway_offsets(glb.positions(), exact, wind, time, matrix)) < 0.002

@@ -37,24 +37,41 @@ def test_godot_moves_the_vertices_as_numpy_does(tmp_path, suffix):
     )
     godot(tmp_path, "--headless", "--import")
     probe = Path(__file__).with_name("godot_probe.gd")
-    godot(tmp_path, "--script", probe, "--", "res://trees/l'été.tscn", str(FRAME / 24), "12", "0.75", "1")
+    godot(
+        tmp_path,
+        "--script",
+        probe,
+        "--",
+        "res://trees/l'été.tscn",
+        str(FRAME / 24),
+        "12",
+        "0.75",
+        "1",
+    )
 
     surfaces = json.loads((tmp_path / "probe.json").read_text())
     assert [surface["textured"] for surface in surfaces] == [True, True]
     evaluated(tree, FRAME)
     matrix = np.array(tree.matrix_world)
-    rest, swayed = (p @ matrix[:3, :3].T + matrix[:3, 3] for p in (positions(tree.data), predicted(tree, FRAME)))
+    rest, swayed = (
+        p @ matrix[:3, :3].T + matrix[:3, 3] for p in (positions(tree.data), predicted(tree, FRAME))
+    )
     lookup = KDTree(len(rest))
     for index, point in enumerate(rest):
         lookup.insert(point, index)
     lookup.balance()
     for surface in surfaces:
-        there, moved = (np.array(surface[key])[:, [0, 2, 1]] * (1, -1, 1) for key in ("rest", "moved"))
+        there, moved = (
+            np.array(surface[key])[:, [0, 2, 1]] * (1, -1, 1) for key in ("rest", "moved")
+        )
         assert len(there) > 5000
         assert np.linalg.norm(moved - there, axis=1).max() > 0.05
         # Godot keeps positions in 16 bits, so take any vertex within that of the rest position.
         errors = [
-            min(np.linalg.norm(swayed[index] - end) for _, index, _ in lookup.find_range(start, 0.001))
+            min(
+                np.linalg.norm(swayed[index] - end)
+                for _, index, _ in lookup.find_range(start, 0.001)
+            )
             for start, end in zip(there, moved, strict=True)
         ]
         print(f"{suffix}: {1000 * max(errors):.2f} mm")

@@ -125,7 +125,7 @@ def test_no_python_runs_on_a_frame_change():
         sys.setprofile(None)
     assert not calls
     assert furthest(evaluated(tree), before) > 0.01
-    owners = (bpy.context.scene, tree.modifiers[0].node_group)
+    owners = [bpy.context.scene, *(group for group in bpy.data.node_groups if group.animation_data)]
     assert all(c.driver.is_simple_expression for o in owners for c in o.animation_data.drivers)
 
 

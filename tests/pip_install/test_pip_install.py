@@ -45,7 +45,9 @@ def test_it_installs_with_its_presets_and_shaders(scripts, tmp_path, source):
 
     arguments = ["grow", "palm", "--out", "out/palm.glb", "--target", "godot"]
     if python := os.environ.get("BPY_PYTHON"):
-        shutil.copytree(next(scripts.parent.rglob("site-packages/acron_wind")), tmp_path / "acron_wind")
+        shutil.copytree(
+            next(scripts.parent.rglob("site-packages/acron_wind")), tmp_path / "acron_wind"
+        )
         run(python, "-m", "acron_wind.cli", *arguments, cwd=tmp_path)
     else:
         run(scripts / "acron-wind", *arguments, cwd=tmp_path)

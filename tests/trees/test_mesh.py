@@ -29,7 +29,9 @@ def check_valid(tree):
     areas = face_areas(surface.position[surface.corner_vertex], surface)
     assert np.linalg.norm(areas, axis=1).min() > 0
     np.testing.assert_allclose(np.linalg.norm(surface.normal, axis=1), 1, atol=1e-3)
-    assert np.isin(tree.mesh.binding.stem, tree.mesh.binding.stem[tree.mesh.binding.card == 0]).all()
+    assert np.isin(
+        tree.mesh.binding.stem, tree.mesh.binding.stem[tree.mesh.binding.card == 0]
+    ).all()
 
 
 @pytest.mark.parametrize("detail", ["MOBILE", "GAME", "FILM"])
@@ -72,7 +74,9 @@ def value_of(spec):
         return st.booleans()
     if spec.whole:
         return st.integers(spec.low, spec.high)
-    return st.sampled_from([spec.low, spec.high]) | st.floats(spec.low, spec.high, allow_subnormal=False)
+    return st.sampled_from([spec.low, spec.high]) | st.floats(
+        spec.low, spec.high, allow_subnormal=False
+    )
 
 
 def changes_to(*sections):

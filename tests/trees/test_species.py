@@ -25,7 +25,9 @@ OAK = (PRESET_FOLDER / "oak.toml").read_text()
 
 
 def test_the_presets_have_the_published_wood():
-    assert {name: tuple(vars(Species.load(name).wind).values()) for name in Species.presets()} == WOOD
+    assert {
+        name: tuple(vars(Species.load(name).wind).values()) for name in Species.presets()
+    } == WOOD
 
 
 @pytest.mark.parametrize("name", PRESETS)
@@ -54,7 +56,11 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("damping = 0.07", "damping = 7", "[wind] damping is 7, but must be a number from 0.005 to 0.3"),
+        (
+            "damping = 0.07",
+            "damping = 7",
+            "[wind] damping is 7, but must be a number from 0.005 to 0.3",
+        ),
         ("damping = 0.07", "damping = nan", "[wind] damping is nan"),
         ("damping = 0.07", 'damping = "low"', "[wind] damping is 'low'"),
         ("damping = 0.07", "damping = true", "[wind] damping is True"),
@@ -83,7 +89,9 @@ def test_a_file_that_is_not_utf8_or_not_there_says_so(tmp_path):
         Species.load(tmp_path / "gone.toml")
 
 
-@pytest.mark.parametrize(("typed", "message"), [("wilow", "Did you mean 'willow'"), ("zzz", "ash, aspen")])
+@pytest.mark.parametrize(
+    ("typed", "message"), [("wilow", "Did you mean 'willow'"), ("zzz", "ash, aspen")]
+)
 def test_an_unknown_species_gets_a_suggestion(typed, message):
     with pytest.raises(ParameterError, match=message):
         Species.load(typed)

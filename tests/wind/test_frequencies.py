@@ -91,7 +91,9 @@ def test_identical_limbs_of_a_whorl_are_detuned_a_little():
     ways = [(1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0)]
     limbs = [trunk[2] + np.outer(np.linspace(0, 2, 9), way) for way in ways]
     radii = [np.full(5, 0.2)] + [np.full(9, 0.02)] * 4
-    whorl = np.sort(stem_frequencies(skeleton_of([trunk, *limbs], radii, [-1, 2, 2, 2, 2]), 9, 800)[1:])
+    whorl = np.sort(
+        stem_frequencies(skeleton_of([trunk, *limbs], radii, [-1, 2, 2, 2, 2]), 9, 800)[1:]
+    )
     assert (whorl[1:] / whorl[:-1]).min() > 1.025
     np.testing.assert_allclose(whorl, TreeMesher.beam_frequency(2, 0.02, 9, 800), rtol=0.06)
 

@@ -65,7 +65,9 @@ def test_scaled_by_two_a_tree_swings_at_half_the_rate():
 @pytest.mark.parametrize("scale", [1, -1, (1, 2, 0.5)])
 def test_a_rotated_tree_leans_downwind(scale):
     lean = one_mode(1, matrix=placed(turn=2.2, tilt=0.4, scale=scale), direction=0.7).mean(axis=0)
-    np.testing.assert_allclose(lean / np.linalg.norm(lean), [np.cos(0.7), np.sin(0.7), 0], atol=0.02)
+    np.testing.assert_allclose(
+        lean / np.linalg.norm(lean), [np.cos(0.7), np.sin(0.7), 0], atol=0.02
+    )
 
 
 def test_a_duplicate_two_metres_away_in_any_direction_is_out_of_step():
@@ -95,7 +97,9 @@ def test_the_limbs_of_a_whorl_are_out_of_step():
 def test_neighbouring_leaves_are_out_of_step(name):
     tree = preset_tree(name)
     tips = np.flatnonzero(tree.is_leaf & (np.diff(tree.mesh.surface.part, append=-1) != 0))
-    tips = tips[np.argsort(np.linalg.norm(tree.position[tips] - tree.position[tips[0]], axis=1))[:30]]
+    tips = tips[
+        np.argsort(np.linalg.norm(tree.position[tips] - tree.position[tips[0]], axis=1))[:30]
+    ]
     time = np.arange(1800)[:, None, None] / 30
     flutter = tree.offsets(time, tips) - tree.offsets(time, tips, flutter=0)
     assert np.abs(correlations(flutter)).max() < 0.8
@@ -161,7 +165,7 @@ def test_forks_stay_joined_and_leaves_stay_attached(name, detail):
     is_card = binding.card > 0
     is_fork = ~is_card & (np.diff(binding.stem, prepend=-1) != 0) & (columns.wind0[:, 3] > 0)
     centre[is_fork | is_card] = binding.anchor[is_fork | is_card]
-    offset = sway_offsets(centre, columns, Wind(speed=12, gust=1), 4.2)
+    bent, shaken = (sway_offsets(centre, columns, Wind(12, 1, flutter=f), 4.2) for f in (0, 1))
 
     for row in np.flatnonzero(is_card | is_fork)[::7]:
         bearer = binding.stem[row] if is_card[row] else skeleton.parent[binding.stem[row]]
@@ -171,9 +175,11 @@ def test_forks_stay_joined_and_leaves_stay_attached(name, detail):
         share = share.clip(0, 1)
         gap = np.linalg.norm(start + span * share[:, None] - centre[row], axis=1)
         i = gap.argmin()
-        carried = offset[rings[i]] * (1 - share[i]) + offset[rings[i + 1]] * share[i]
-        assert gap[i] < skeleton.radius[skeleton.base[bearer]]
-        assert np.linalg.norm(offset[row] - carried) < 0.002
+        radius = skeleton.radius[skeleton.base[bearer]]
+        assert gap[i] < radius
+        for offset, slack in ((bent, 0.0005), (shaken, radius)):
+            carried = offset[rings[i]] * (1 - share[i]) + offset[rings[i + 1]] * share[i]
+            assert np.linalg.norm(offset[row] - carried) < slack
 
 
 def test_a_twig_shakes_within_its_radius_where_it_carries_leaves_and_more_where_it_is_free():
@@ -210,7 +216,10 @@ def test_no_flutter_exceeds_nine_hertz(scale):
 def test_a_loop_closes(seconds):
     tree, matrix = preset_tree("aspen"), placed((40, -7, 0), 1, 1.3)
     for start in (0, 2.5, seconds - 1e-6):
-        a, b = (tree.offsets(t, matrix=matrix, speed=12, loop_seconds=seconds) for t in (start, start + seconds))
+        a, b = (
+            tree.offsets(t, matrix=matrix, speed=12, loop_seconds=seconds)
+            for t in (start, start + seconds)
+        )
         assert np.abs(a - b).max() < 1e-4
 
 

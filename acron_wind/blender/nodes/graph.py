@@ -1,8 +1,6 @@
 """Build a node tree by doing arithmetic on its sockets."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -10,8 +8,7 @@ from typing import Any
 import bpy
 
 COLUMN_WIDTH = 200
-ROW_HEIGHT = 190
-FRAME_GAP = 160
+ROW_HEIGHT = 240
 
 
 @dataclass(frozen=True)
@@ -52,19 +49,11 @@ class Graph:
 
     def __init__(self, tree: Any) -> None:
         self.tree = tree
-        self._frame: Any = None
         self._products: dict[Any, tuple[Operand, Operand]] = {}
-
-    @contextmanager
-    def frame(self, label: str) -> Iterator[None]:
-        self._frame = self.tree.nodes.new("NodeFrame")
-        self._frame.label = label
-        yield
-        self._frame = None
 
     def node(self, kind: str, inputs: dict[str | int, Any] | None = None, **properties: Any) -> Any:
         node = self.tree.nodes.new(kind)
-        node.parent, node.select = self._frame, False
+        node.select = False
         for name, value in properties.items():
             setattr(node, name, value)
         for socket, value in (inputs or {}).items():
@@ -151,29 +140,23 @@ class Graph:
         return self.call("GeometryNodeSwitch", inputs, input_type=kind)
 
     def finish(self) -> None:
-        """Drop the products that were folded away, and lay the frames out from top to bottom."""
+        """Drop the products that were folded away, and lay the nodes out from left to right."""
         used = {link.from_socket for link in self.tree.links}
         for node in [product.node for product in self._products if product not in used]:
             self.tree.nodes.remove(node)
-        sources: dict[Any, list[Any]] = defaultdict(list)
+        readers: dict[Any, list[Any]] = defaultdict(list)
         for link in self.tree.links:
-            if link.from_node.parent == link.to_node.parent:
-                sources[link.to_node].append(link.from_node)
+            readers[link.from_node].append(link.to_node)
 
         @cache
-        def column(node: Any) -> int:
-            return 1 + max(map(column, sources[node]), default=-1)
+        def steps_to_end(node: Any) -> int:
+            return 1 + max(map(steps_to_end, readers[node]), default=-1)
 
-        frames: dict[Any, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
+        rows: dict[int, int] = defaultdict(int)
         for node in self.tree.nodes:
-            if node.type != "FRAME":
-                frames[node.parent][column(node)].append(node)
-        top = 0
-        for columns in frames.values():
-            for index, nodes in columns.items():
-                for row, node in enumerate(nodes):
-                    node.location = (index * COLUMN_WIDTH, top - row * ROW_HEIGHT)
-            top -= max(map(len, columns.values())) * ROW_HEIGHT + FRAME_GAP
+            column = steps_to_end(node)
+            node.location = (-column * COLUMN_WIDTH, -rows[column] * ROW_HEIGHT)
+            rows[column] += 1
 
 
 def _is_vector(operand: Operand) -> bool:

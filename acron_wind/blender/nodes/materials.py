@@ -46,7 +46,7 @@ def textured_material(name: str, images: dict[str, Any], is_foliage: bool, porta
         if portable:
             graph.connect(solid, surface.inputs["Alpha"])
         else:
-            surface.inputs["Specular IOR Level"].default_value = 0.25
+            surface.inputs["Specular IOR Level"].default_value = 0.15
             glow = colour * graph.vector(1.25, 1.2, 0.5) * (2 * TRANSLUCENCY)
             through = graph.call("ShaderNodeBsdfTranslucent", {"Color": glow, "Normal": normal})
             shader = graph.call("ShaderNodeAddShader", {0: shader, 1: through})

@@ -1,8 +1,8 @@
 """The names by which node trees find what the add-on has stored."""
 
 COLUMNS = ("wind0", "wind1", "wind2", "wind3")
-FREQUENCY_STEPS = (".acron_trunk_step", ".acron_limb_step", ".acron_branch_step")
-"""For each mode, the rank of a vertex's frequency, by which it looks up that mode's motion."""
+FREQUENCY_STEPS = tuple(f".acron_step{column}" for column in range(4))
+"""The rank of each of a vertex's four frequencies, by which it looks up that one's motion."""
 TINT = "tint"
 PLAYBACK = "acron_wind_playback"
 """A scene's custom property: the wind as plain numbers, which outlive the add-on."""

@@ -11,6 +11,7 @@ from . import names
 from .air import scene_air, scene_option
 from .attributes import attribute, column_w
 from .graph import Graph, Socket
+from .groups import new_modifier_group, subgroup
 from .wind_colours import show_wind_colours
 
 VERSION = 1
@@ -20,17 +21,11 @@ _VERSION_KEY = "acron_wind_sway"
 def sway_group() -> Any:
     """The file's one group, made or brought up to date in place."""
     local_groups = (group for group in bpy.data.node_groups if not group.library)
-    group: Any = next(filter(is_sway_group, local_groups), None)
-    if group is None:
-        group = bpy.data.node_groups.new("Acron Wind Sway", "GeometryNodeTree")
-        group.description = "Sway a mesh by its wind columns, in the scene's wind"
-        for side in ("INPUT", "OUTPUT"):
-            group.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-        group.is_modifier = True
+    group = next(filter(is_sway_group, local_groups), None) or new_modifier_group("Acron Wind Sway")
     if group.get(_VERSION_KEY, 0) < VERSION:
-        group.animation_data_clear()
         group.nodes.clear()
         _build(Graph(group))
+        group.description = "Sway a mesh by its wind columns, in the scene's wind"
         group[_VERSION_KEY] = VERSION
     return group
 
@@ -40,41 +35,17 @@ def is_sway_group(group: Any) -> bool:
 
 
 def _build(graph: Graph) -> None:
-    with graph.frame("The scene's wind"):
-        air = scene_air(graph)
-    with graph.frame("What it does to this tree"):
-        mesh = graph.call("NodeGroupInput")
-        now = formula.stir(graph, air, _own_stand(graph))
-    with graph.frame("The motion of a mode, once for each frequency that a column can hold"):
-        table = graph.call("GeometryNodeMeshLine", {"Count": FREQUENCY_STEPS})
-        damping = _sample(graph, mesh, column_w(graph, "wind2"), 0)
-        motion = formula.mode_motion(graph, now, _frequency_at_step(graph), damping)
-        capture = graph.node("GeometryNodeCaptureAttribute", {0: table})
-        capture.capture_items.new("VECTOR", "Motion")
-        graph.connect(motion, capture.inputs["Motion"])
-        table, motion = graph.output(capture), graph.output(capture, "Motion")
-        trunk, limb = (formula.bend(graph, now, motion, heaves) for heaves in (False, True))
-    with graph.frame("Flutter"):
-        weight, phase, _ = graph.components(attribute(graph, "wind0", "FLOAT_VECTOR"))
-        arm = graph.call("GeometryNodeInputPosition") - attribute(graph, "wind1", "FLOAT_VECTOR")
-        offset = formula.flutter(graph, now, arm, weight, phase, column_w(graph, "wind3"))
-    with graph.frame("Bend"):
-        weights = graph.components(attribute(graph, "wind2", "FLOAT_VECTOR"))
-        for mode, weight, step in zip(
-            (trunk, limb, limb), weights, names.FREQUENCY_STEPS, strict=True
-        ):
-            offset = offset + _sample(graph, table, mode, attribute(graph, step, "INT")) * weight
-        swayed = graph.call("GeometryNodeSetPosition", {"Geometry": mesh, "Offset": offset})
-    with graph.frame("Viewport options"):
-        in_viewport = graph.call("GeometryNodeIsViewport")
-        paused = in_viewport * scene_option(graph, "preview")
-        shown = graph.switch("GEOMETRY", paused, swayed, mesh)
-        shown = show_wind_colours(graph, shown, in_viewport * scene_option(graph, "colours"))
-        graph.node("NodeGroupOutput", {0: shown})
+    mesh = graph.call("NodeGroupInput")
+    air = subgroup(graph, "Scene Wind", lambda inner: vars(scene_air(inner)))
+    now = subgroup(graph, "Wind on the Tree", _stir, **air)
+    table = subgroup(graph, "Motion by Frequency", _motion_table, mesh=mesh, **now)
+    swayed = subgroup(graph, "Move Vertices", _move, mesh=mesh, **table)
+    shown = subgroup(graph, "Viewport Options", _viewport_options, still=mesh, **swayed)
+    graph.node("NodeGroupOutput", {0: shown["mesh"]})
     graph.finish()
 
 
-def _own_stand(graph: Graph) -> formula.Stand:
+def _stir(graph: Graph, **air: Socket) -> dict[str, Socket]:
     info = graph.node("GeometryNodeObjectInfo", {"Object": graph.call("GeometryNodeSelfObject")})
     x_axis, y_axis, z_axis = (
         graph.call(
@@ -83,13 +54,59 @@ def _own_stand(graph: Graph) -> formula.Stand:
         )
         for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))
     )
-    return formula.Stand(x_axis, y_axis, z_axis, graph.output(info, "Location"), 0.0)
+    stand = formula.Stand(x_axis, y_axis, z_axis, graph.output(info, "Location"), 0.0)
+    now = vars(formula.stir(graph, formula.Air(**air), stand)).copy()
+    return {f"phase_{index}": phase for index, phase in enumerate(now.pop("phases"))} | now
 
 
-def _frequency_at_step(graph: Graph) -> Socket:
-    """The inverse of `frequency_step`, for each point of the table."""
+def _motion_table(graph: Graph, mesh: Socket, **stir: Socket) -> dict[str, Socket]:
+    """A point for each frequency that a column can hold: far fewer than there are vertices."""
+    phases = tuple(stir.pop(f"phase_{index}") for index in range(len(formula.PARTIALS)))
+    now = formula.Stir(phases=phases, **stir)
     octaves = graph.call("GeometryNodeInputIndex") / float(STEPS_AN_OCTAVE)
-    return graph.power(2.0, graph.floor(octaves) + log2(LOWEST_HZ)) * (graph.fract(octaves) + 1.0)
+    hertz = graph.power(2.0, graph.floor(octaves) + log2(LOWEST_HZ)) * (graph.fract(octaves) + 1.0)
+    damping = _sample(graph, mesh, column_w(graph, "wind2"), 0)
+
+    points = graph.call(
+        "GeometryNodePoints",
+        {"Count": FREQUENCY_STEPS, "Position": formula.mode_motion(graph, now, hertz, damping)},
+    )
+    motion = graph.call("GeometryNodeInputPosition")
+    return {
+        "table": points,
+        "trunk": formula.bend(graph, now, motion, heaves=False),
+        "limb": formula.bend(graph, now, motion, heaves=True),
+        "angles": formula.flutter_angles(graph, now, hertz),
+        "strength": now.flutter,
+    }
+
+
+def _move(
+    graph: Graph,
+    mesh: Socket,
+    table: Socket,
+    trunk: Socket,
+    limb: Socket,
+    angles: Socket,
+    strength: Socket,
+) -> dict[str, Socket]:
+    *modes, angles = (
+        _sample(graph, table, value, attribute(graph, step, "INT"))
+        for value, step in zip((trunk, limb, limb, angles), names.FREQUENCY_STEPS, strict=True)
+    )
+    weight, phase, _ = graph.components(attribute(graph, "wind0", "FLOAT_VECTOR"))
+    arm = graph.call("GeometryNodeInputPosition") - attribute(graph, "wind1", "FLOAT_VECTOR")
+    offset = formula.flutter(graph, strength, arm, weight, phase, angles)
+    weights = graph.components(attribute(graph, "wind2", "FLOAT_VECTOR"))
+    for mode, weight in zip(modes, weights, strict=True):
+        offset = offset + mode * weight
+    return {"swayed": graph.call("GeometryNodeSetPosition", {"Geometry": mesh, "Offset": offset})}
+
+
+def _viewport_options(graph: Graph, still: Socket, swayed: Socket) -> dict[str, Socket]:
+    in_viewport = graph.call("GeometryNodeIsViewport")
+    mesh = graph.switch("GEOMETRY", in_viewport * scene_option(graph, "preview"), swayed, still)
+    return {"mesh": show_wind_colours(graph, mesh, in_viewport * scene_option(graph, "colours"))}
 
 
 def _sample(graph: Graph, geometry: Socket, value: Socket, index: Socket | int) -> Socket:

@@ -11,6 +11,8 @@ from .names import TINT
 
 SLOW_HZ, FAST_HZ = 0.25, 8.0
 """The blue and the red end of the frequency colours."""
+LEAF_SIZE = 0.2
+"""Leaves shrink to this, so that the limbs show."""
 
 
 def show_wind_colours(graph: Graph, mesh: Socket, choice: Socket) -> Socket:
@@ -23,9 +25,12 @@ def show_wind_colours(graph: Graph, mesh: Socket, choice: Socket) -> Socket:
     )
     by_weight = weights / graph.output(statistics, "Max") + 0.02
     colour = graph.switch("RGBA", graph.greater(choice, 1.5), by_weight, _by_frequency(graph))
+    to_anchor = attribute(graph, "wind1", "FLOAT_VECTOR") - graph.call("GeometryNodeInputPosition")
+    shrink = to_anchor * (_is_leaf(graph) * (1 - LEAF_SIZE))
+    coloured = graph.call("GeometryNodeSetPosition", {"Geometry": mesh, "Offset": shrink})
     coloured = graph.call(
         "GeometryNodeStoreNamedAttribute",
-        {"Geometry": mesh, "Name": TINT, "Value": colour},
+        {"Geometry": coloured, "Name": TINT, "Value": colour},
         data_type="FLOAT_COLOR",
     )
     coloured = graph.call(
@@ -37,14 +42,17 @@ def show_wind_colours(graph: Graph, mesh: Socket, choice: Socket) -> Socket:
 def _by_frequency(graph: Graph) -> Socket:
     """A stem shows its own mode, and a leaf its flutter."""
     trunk, limb, branch = graph.components(attribute(graph, "wind3", "FLOAT_VECTOR"))
-    is_leaf = graph.components(attribute(graph, "wind0", "FLOAT_VECTOR"))[2]
-    level = column_w(graph, "wind0") + is_leaf * 3.0
+    level = column_w(graph, "wind0") + _is_leaf(graph) * 3.0
     hertz = trunk
     for own_level, own in enumerate((limb, branch, column_w(graph, "wind3")), start=1):
         hertz = hertz + (own - hertz) * graph.greater(level, own_level - 0.5)
     pitch = graph.math("LOGARITHM", hertz / SLOW_HZ, FAST_HZ / SLOW_HZ)
     hue = (1.0 - graph.minimum(graph.maximum(pitch, 0.0), 1.0)) * (2 / 3)
     return graph.call("FunctionNodeCombineColor", {0: hue, 1: 1.0, 2: 0.9}, mode="HSV")
+
+
+def _is_leaf(graph: Graph) -> Socket:
+    return graph.components(attribute(graph, "wind0", "FLOAT_VECTOR"))[2]
 
 
 def _material() -> Any:

@@ -53,8 +53,9 @@ def rewrite_columns(mesh: Any, recipe: Recipe) -> None:
     binding = replace(binding, anchor=transformed(record.matrix, binding.anchor) + moved)
     columns = _columns(record, recipe, skeleton, binding)
     if not own.all():
-        # A joined tree keeps its own wood, and its leaves turn about their first vertex.
+        # A joined tree keeps its frequencies, and its leaves turn about their first vertex.
         joined = Columns(*(column[first[~own]] for column in read_columns(mesh)))
+        joined.wind2[:, 3] = columns.wind2[0, 3]  # A mesh has one damping ratio.
         for column, kept in zip(columns, with_anchors(joined, position[~own]), strict=True):
             column[~own] = kept
     _write(mesh, columns, np.cumsum(is_first, dtype=np.int32) - 1)

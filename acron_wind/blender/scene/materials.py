@@ -13,7 +13,7 @@ from ...trees.textures import Maps, bark_maps, foliage_atlas, linear
 from ..nodes.materials import MAPS, textured_material
 
 _LOOK = "acron_wind_look"
-"""On a material that the add-on made: which slot it is for, and a digest of its textures' traits."""
+"""On a material that the add-on made: its slot, and a digest of its textures' traits."""
 
 
 def assign_materials(mesh: Any, species: Species) -> None:
@@ -43,6 +43,7 @@ def assign_materials(mesh: Any, species: Species) -> None:
             material[_LOOK] = look
             colour = species.leaf.colour if slot == FOLIAGE else species.bark.colour
             material.diffuse_color = (*linear(colour), 1)
+            material.roughness, material.specular_intensity = 1, 0
         mesh.materials[slot] = material
 
 
@@ -62,8 +63,6 @@ def portable_copy(material: Any) -> Any:
 def packed_image(name: str, pixels: Floats, is_colour: bool) -> Any:
     rows, columns, _ = pixels.shape
     image: Any = bpy.data.images.new(name, columns, rows, alpha=is_colour, is_data=not is_colour)
-    # Straight alpha would lose the colour that is bled past the leaves' edges.
-    image.alpha_mode = "CHANNEL_PACKED"
     image.pixels.foreach_set(pixels.ravel())
     image.pack()
     # The FBX exporter tells its embedded images apart by path.

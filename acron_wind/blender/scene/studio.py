@@ -12,7 +12,7 @@ from ..nodes.graph import Graph
 from ..nodes.materials import new_material
 
 EYE_HEIGHT = 1.7
-FIELD_OF_VIEW = radians(30)
+FIELD_OF_VIEW = radians(26)
 
 
 def make_studio(size: tuple[int, int], samples: int = 32) -> Any:
@@ -29,14 +29,14 @@ def make_studio(size: tuple[int, int], samples: int = 32) -> Any:
     scene.world = _sky()
 
     sun: Any = bpy.data.lights.new("Sun", "SUN")
-    sun.energy, sun.color, sun.angle = 3.6, (1.0, 0.95, 0.86), radians(2)
-    _add(scene, sun).rotation_euler = (radians(52), 0, radians(-48))
+    sun.energy, sun.color, sun.angle = 4.2, (1.0, 0.95, 0.86), radians(2)
+    _add(scene, sun).rotation_euler = (radians(55), 0, radians(-42))
 
     ground = bpy.data.meshes.new("Ground")
     corners = [(-5e3, -5e3, 0), (5e3, -5e3, 0), (5e3, 5e3, 0), (-5e3, 5e3, 0)]
     ground.from_pydata(corners, [], [(0, 1, 2, 3)])
     material, graph = new_material("Ground")
-    grass = graph.call("ShaderNodeBsdfDiffuse", {"Color": (0.2, 0.22, 0.11, 1)})
+    grass = graph.call("ShaderNodeBsdfDiffuse", {"Color": (0.17, 0.2, 0.07, 1)})
     graph.node("ShaderNodeOutputMaterial", {"Surface": grass})
     ground.materials.append(material)
     _add(scene, ground)
@@ -53,17 +53,19 @@ def frame_objects(scene: Any, objects: list[Any]) -> None:
     corners = np.array([o.matrix_world @ Vector(c) for o in objects for c in o.bound_box])
     low, high = corners.min(axis=0), corners.max(axis=0)
     aspect = scene.render.resolution_x / scene.render.resolution_y
-    view_height = 1.16 * max(high[2], (high[0] - low[0]) / aspect)
+    view_height = 1.2 * max(high[2], (high[0] - low[0]) / aspect)
     eye = min(EYE_HEIGHT, high[2] / 2)
     middle = (low + high) / 2
     distance = view_height / 2 / tan(FIELD_OF_VIEW / 2)
     scene.camera.location = (middle[0], middle[1] - distance, eye)
     scene.camera.rotation_euler = (radians(90), 0, 0)
     scene.camera.data.shift_y = 0.45 - eye / view_height
+    scene.view_layers[0].update()
 
 
 def render(scene: Any, path: Path) -> None:
-    bpy.ops.render.render(scene=scene.name)
+    with bpy.context.temp_override(scene=scene):
+        bpy.ops.render.render()
     bpy.data.images["Render Result"].save_render(str(path), scene=scene)
 
 

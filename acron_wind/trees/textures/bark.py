@@ -39,17 +39,17 @@ Pattern = tuple[Floats, Floats, Floats]
 
 
 def _furrowed() -> Pattern:
-    edge, shade = _cells(3, 17, 6, warp=0.008)
-    breaks = smoothstep(0.9, 2.0, _noise(4, 22, 70))
-    ridge = smoothstep(0, 0.55, edge) * (1 - 0.3 * breaks)
-    return 0.014 * ridge + 0.0012 * _noise(5, 70, 16), (1 - ridge) ** 1.4, 0.07 * shade
+    edge, shade = _cells(3, 19, 7, warp=0.0035)
+    fibres, breaks = _noise(5, 95, 22), smoothstep(1.0, 2.0, _noise(4, 20, 90))
+    ridge = smoothstep(-0.05, 0.5, edge + 0.05 * fibres) * (1 - 0.35 * breaks)
+    return 0.013 * ridge + 0.001 * fibres, 0.9 * (1 - ridge) ** 1.3, 0.06 * shade + 0.06 * fibres
 
 
 def _plated() -> Pattern:
-    edge, shade = _cells(6, 9, 8, warp=0.009)
-    flakes = np.floor(1.5 * _noise(7, 22, 22)) / 3
-    plate = smoothstep(0, 0.26, edge)
-    return 0.011 * plate + 0.002 * flakes, 1 - plate, 0.1 * shade + 0.07 * flakes
+    edge, shade = _cells(6, 11, 8, warp=0.004)
+    flakes = np.floor(1.5 * _noise(7, 30, 26)) / 3
+    plate = smoothstep(-0.02, 0.24, edge + 0.05 * flakes)
+    return 0.009 * plate + 0.002 * flakes, 0.85 * (1 - plate), 0.08 * shade + 0.1 * flakes
 
 
 def _scaly() -> Pattern:
@@ -60,9 +60,9 @@ def _scaly() -> Pattern:
 
 def _papery() -> Pattern:
     lenticels = smoothstep(1.5, 2.1, _noise(9, 11, 150))
-    scars = smoothstep(1.15, 1.5, _noise(10, 4, 13) + 0.3 * _noise(11, 18, 90))
+    scars = smoothstep(1.1, 1.7, _noise(10, 3, 20) + 0.35 * _noise(11, 12, 120))
     bands = _noise(12, 2, 60)
-    return 0.0004 * bands - 0.002 * scars, np.maximum(0.7 * lenticels, scars), 0.02 * bands
+    return 0.0004 * bands - 0.002 * scars, np.maximum(0.55 * lenticels, scars), 0.02 * bands
 
 
 def _smooth() -> Pattern:

@@ -52,9 +52,9 @@ class Canvas:
         tone = 0.92 + 0.16 * y
         fold = (x / width).clip(-1, 1) * 0.6
         if veins:
-            ribs = np.cos(np.pi * veins * (y - 0.9 * np.abs(x) / length))
+            ribs = np.cos(np.pi * veins * (y - 0.9 * np.abs(x) / length + 0.02 * np.sign(x)))
             midrib = np.exp(-((x / (0.009 * length)) ** 2))
-            tone = tone + 0.3 * midrib + 0.14 * (ribs * ribs) ** 8 + 0.04 * np.sign(x)
+            tone = tone + 0.3 * midrib + 0.11 * (ribs * ribs) ** 16 + 0.04 * np.sign(x)
             fold = 0.7 * fold - 0.3 * np.sign(x) + 0.12 * ribs
         paint = np.ones((*alpha.shape, 6), np.float32)
         paint[..., COLOUR] = tone[..., None] * colour

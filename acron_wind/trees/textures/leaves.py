@@ -87,14 +87,14 @@ def _needles(
 
 _PAINTERS: dict[str, Painter] = {
     "OVAL": _simple(0.1, 0.27, _shaped(0.45, 0.8, 18, 0.04), 7),
-    "LOBED": _simple(0.05, 0.33, _shaped(0.62, 0.6, 5, 0.5), 5),
+    "LOBED": _simple(0.05, 0.31, _shaped(0.6, 0.55, 6, 0.42), 6),
     "PALMATE": _palmate,
     "PINNATE": _pinnate,
     "TRIANGULAR": _simple(0.2, 0.31, _shaped(0.27, 1.05, 13, 0.12), 7),
-    "ROUND": _simple(0.3, 0.35, _shaped(0.44, 0.55, 11, 0.06), 5),
+    "ROUND": _simple(0.3, 0.35, _shaped(0.4, 0.62, 11, 0.06), 5),
     "NARROW": _simple(0.04, 0.095, _shaped(0.4, 0.9), 12),
     "BLADE": _simple(0.0, 0.045, _shaped(0.3, 0.6), 1),
-    "TUFT": _needles(70, 0.44, 0.011, (0.16, 0.53), (12, 80)),
-    "COMB": _needles(64, 0.19, 0.017, (0.03, 0.8), (58, 72)),
-    "BRUSH": _needles(90, 0.17, 0.013, (0.03, 0.81), (20, 58)),
+    "TUFT": _needles(76, 0.46, 0.0075, (0.08, 0.51), (10, 85)),
+    "COMB": _needles(46, 0.2, 0.014, (0.03, 0.79), (60, 72)),
+    "BRUSH": _needles(72, 0.21, 0.009, (0.03, 0.78), (28, 66)),
 }
