@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .trees import Species
 from .trees.detail import BUDGETS
+from .trees.traits import SEASONS
 
 TARGETS = {
     "GENERIC": "The model alone, for a shader of your own",
@@ -20,6 +21,8 @@ def make_parser(program: str) -> ArgumentParser:
     grow.add_argument("species", help=f"{', '.join(Species.presets())}, or a species file")
     grow.add_argument("--seed", type=int, default=1, help="which tree of the species (default 1)")
     grow.add_argument("--detail", type=str.upper, choices=BUDGETS, default="GAME")
+    grow.add_argument("--triangles", type=int, help="a triangle budget, in place of a detail")
+    grow.add_argument("--season", type=str.upper, choices=SEASONS)
     grow.add_argument(
         "--out", type=Path, help=f"the model: {', '.join(MODEL_SUFFIXES)} (default SPECIES.glb)"
     )
@@ -27,5 +30,7 @@ def make_parser(program: str) -> ArgumentParser:
     grow.add_argument(
         "--custom-attributes", action="store_true", help="also write _WIND0 to _WIND3 in glTF"
     )
+    grow.add_argument("--lods", action="store_true", help="write a chain of levels of detail")
+    grow.add_argument("--collider", action="store_true", help="write a convex trunk collider")
     grow.add_argument("--picture", type=Path, metavar="PNG", help="also render the tree")
     return parser

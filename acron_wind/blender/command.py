@@ -9,9 +9,9 @@ import bpy
 
 from ..arguments import make_parser
 from ..errors import AcronError, ExportError
-from ..trees import Species
 from ..trees.recipe import Recipe, Specimen
 from .export import export_trees
+from .scene.library import load_species
 from .scene.planting import plant_tree
 from .scene.studio import frame_objects, make_studio, render
 
@@ -31,13 +31,20 @@ def run(arguments: list[str], program: str = "blender --command acron_wind") -> 
 
 
 def _grow(options: Namespace) -> None:
-    recipe = Recipe(Species.load(options.species), Specimen(options.seed, options.detail))
+    species = load_species(options.species)
+    if options.season:
+        species = species.changed(shape={"season": options.season})
+    recipe = Recipe(species, Specimen(options.seed, options.detail))
+    if options.triangles is not None:
+        recipe = recipe.with_budget(options.triangles)
     if options.picture and options.picture.suffix.lower() != ".png":
         raise ExportError(f"'{options.picture}' must end in .png.")
     scene = make_studio(PICTURE_SIZE)
     tree = plant_tree(scene, scene.collection, recipe)
     path = (options.out or Path(f"{recipe.species.name}.glb")).absolute()
-    for written in export_trees([tree], path, options.target, options.custom_attributes):
+    for written in export_trees(
+        [tree], path, options.target, options.custom_attributes, options.lods, options.collider
+    ):
         print(f"Wrote {written}")
     if options.picture:
         frame_objects(scene, [tree])

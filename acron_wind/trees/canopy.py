@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import keys
-from ..arrays import UP, Floats, across, cross, norm, unit
+from ..arrays import UP, Floats, Ints, across, cross, norm, unit
 from ..skeleton import Leaves, Skeleton
 from . import templates
+from .surface import Surface
 from .templates import Template
-from .textures import BOUGH, LEAF, SPRAYS, foliage_atlas, tile_alpha
+from .textures import BOUGH, LEAF, SPRAYS, Picture, foliage_atlas, tile_alpha
 from .textures.atlas import seasonal_spray
 from .traits import Traits
 
@@ -18,10 +19,19 @@ BOUGH_BELOW = 0.55
 
 
 @dataclass(frozen=True)
+class OwnLeaf:
+    """What an artist has put in place of the species' leaf."""
+
+    picture: Picture | None = None
+    surface: Surface | None = None
+    """For modelled leaves: one part, from the origin to Y = 1, facing +Z."""
+
+
+@dataclass(frozen=True)
 class Canopy:
     """A choice of sprays, and the templates that take turns to stand for them."""
 
-    shown: np.ndarray
+    shown: Ints
     """(shown,) indices into the skeleton's leaves."""
     templates: list[Template]
     lengthen: float = 1.0
@@ -36,17 +46,21 @@ class Canopy:
         return len(self.shown) * max(len(template.surface.part) for template in self.templates)
 
 
-def plan_canopy(traits: Traits, leaves: Leaves, triangles: int) -> Canopy:
+def plan_canopy(traits: Traits, own: OwnLeaf, leaves: Leaves, triangles: int) -> Canopy:
     """The best foliage that fits in so many triangles. 0 is no limit."""
-    atlas = foliage_atlas(traits.leaf, traits.season)
+    atlas = foliage_atlas(traits.leaf, traits.season, own.picture)
     everything = np.arange(len(leaves))
 
     def cards(tiles: tuple[int, ...], arched: bool) -> list[Template]:
         return [templates.card(tile_alpha(atlas, tile), tile, arched) for tile in tiles]
 
-    leaf = None if traits.season == "BARE" else cards((LEAF,), arched=True)[0].surface
-    sprays = [seasonal_spray(traits.leaf, variant, traits.season) for variant in range(4)]
-    best = Canopy(everything, [templates.modelled(spray, leaf) for spray in sprays])
+    is_bare = traits.season == "BARE"
+    if own.picture and own.picture.is_spray and not is_bare:
+        best = Canopy(everything, cards(SPRAYS, arched=True))
+    else:
+        leaf = None if is_bare else own.surface or cards((LEAF,), arched=True)[0].surface
+        sprays = [seasonal_spray(traits.leaf, variant, traits.season) for variant in range(4)]
+        best = Canopy(everything, [templates.modelled(spray, leaf) for spray in sprays])
     if not triangles or best.triangles <= triangles:
         return best
     if 2 * len(leaves) <= triangles:
@@ -55,7 +69,7 @@ def plan_canopy(traits: Traits, leaves: Leaves, triangles: int) -> Canopy:
     shown = np.sort(np.argsort(keys.uniform(leaves.key, "shown"))[: triangles // 2])
     share = len(shown) / len(leaves)
     if traits.leaf.length == 1:
-        return Canopy(shown, cards(SPRAYS, arched=False), widen=1 / share)
+        return Canopy(shown, cards(SPRAYS, arched=False), widen=share**-1.3)
     tiles = (BOUGH,) if share < BOUGH_BELOW else SPRAYS
     fill = (tile_alpha(atlas, tiles[0]) > 0.5).mean() / (tile_alpha(atlas, SPRAYS[0]) > 0.5).mean()
     enlarge = float(1 / np.sqrt(share * fill))

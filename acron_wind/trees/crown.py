@@ -12,6 +12,11 @@ LUMPS = 6
 MARCH_STEPS = 7
 
 
+def height_at_age(shape: Shape) -> float:
+    """Trees stop gaining height long before they stop gaining girth."""
+    return shape.height * float(shape.age**0.8 if shape.age < 1 else 1 + 0.06 * (shape.age - 1))
+
+
 @dataclass(frozen=True)
 class Crown:
     """A lumpy surface of revolution about an upright trunk."""
@@ -19,12 +24,7 @@ class Crown:
     shape: Shape
     key: keys.Keys
     lumpiness: float
-
-    @property
-    def height(self) -> float:
-        """Trees stop gaining height long before they stop gaining girth."""
-        age = self.shape.age
-        return self.shape.height * float(age**0.8 if age < 1 else 1 + 0.06 * (age - 1))
+    height: float
 
     @property
     def radius(self) -> float:

@@ -8,8 +8,15 @@ from .tubes import extra_rings
 
 BUDGETS = {"MOBILE": 5_000, "GAME": 30_000, "FILM": 0}
 """Triangles at most. 0 is no limit: every shoot and leaf is modelled."""
+FEWEST_TRIANGLES = 500
+LEVEL_BUDGETS = (30_000, 12_000, 5_000, 2_000)
 FINEST = 2.0
 """The fineness of a film tree. At 1, a trunk has 16 sides and stems have the segments they grew."""
+
+
+def lower_budgets(triangles: int) -> list[int]:
+    """The budgets of the mesh levels that follow one of so many triangles."""
+    return [budget for budget in LEVEL_BUDGETS if budget < 0.7 * triangles]
 
 
 def tube_resolution(skeleton: Skeleton, triangles: int) -> tuple[Ints, Ints]:

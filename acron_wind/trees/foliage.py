@@ -8,6 +8,7 @@ from .. import keys
 from ..arrays import TAU, UP, Floats, across, ragged, unit
 from ..errors import TooLargeError
 from ..skeleton import Leaves, Skeleton, ancestor_at
+from .envelope import Envelope
 from .light import Light
 from .shoots import GOLDEN_ANGLE, around, tilted
 from .traits import Traits
@@ -69,6 +70,16 @@ def with_foliage(skeleton: Skeleton, traits: Traits) -> Skeleton:
     size = np.clip(headroom, 0.3 * size, size)
     mass = size**2 * (rule.load * _cross_section(skeleton) / (size**2).sum())
     return replace(skeleton, leaves=Leaves(site, direction, normal, size, mass, key))
+
+
+def trimmed_foliage(skeleton: Skeleton, envelope: Envelope) -> Skeleton:
+    """Sprays shortened to stay inside an envelope, or dropped where little would be left."""
+    leaves = skeleton.leaves
+    anchor = skeleton.sample(skeleton.position, leaves.site)
+    reach = leaves.direction * leaves.size[:, None]
+    share = envelope.share_within(anchor[:, None] + reach[:, None] * np.linspace(0, 1, 3)[:, None])
+    leaves = replace(leaves, size=leaves.size * share, mass=leaves.mass * share**2)
+    return replace(skeleton, leaves=leaves[(share > 0.3) & envelope.holds(anchor)])
 
 
 def in_season(skeleton: Skeleton, season: str) -> Skeleton:

@@ -12,8 +12,8 @@ from ..wind import Binding, Columns, Gains, bend_weights, make_columns, twig_wei
 from ..wind.binding import CARD_FLUTTER
 from ..wind.columns import card_frequency
 from ..wind.frequencies import rod_frequency, stem_frequencies
-from .canopy import plan_canopy, spray_frames
-from .detail import BUDGETS, tube_resolution, tube_triangles
+from .canopy import OwnLeaf, plan_canopy, spray_frames
+from .detail import BUDGETS, FEWEST_TRIANGLES, tube_resolution, tube_triangles
 from .light import Light
 from .surface import Surface
 from .templates import Template
@@ -47,11 +47,17 @@ class TreeMesh:
 class TreeMesher:
     """Meshes the skeletons of one species at one detail, and knows their frequencies."""
 
-    def __init__(self, traits: Traits, detail: str | int = "GAME") -> None:
+    def __init__(
+        self, traits: Traits, detail: str | int = "GAME", own_leaf: OwnLeaf | None = None
+    ) -> None:
         """`detail` is MOBILE, GAME or FILM, or a number of triangles."""
         if isinstance(detail, str) and detail not in BUDGETS:
             raise ParameterError(f"No detail is named '{detail}'. {suggestion(detail, BUDGETS)}")
-        self.traits = traits
+        if not isinstance(detail, str) and not FEWEST_TRIANGLES <= detail <= MAX_VERTICES:
+            raise ParameterError(
+                f"A budget must be {FEWEST_TRIANGLES} to {MAX_VERTICES:,} triangles."
+            )
+        self.traits, self.own_leaf = traits, own_leaf or OwnLeaf()
         self.budget = BUDGETS[detail] if isinstance(detail, str) else detail
 
     @staticmethod
@@ -79,13 +85,22 @@ class TreeMesher:
         return Columns(*(column.take(mesh.surface.part, axis=0) for column in by_part))
 
     def mesh(self, skeleton: Skeleton) -> TreeMesh:
-        canopy = plan_canopy(self.traits, skeleton.leaves, int(self.budget * FOLIAGE_SHARE))
+        canopy = plan_canopy(
+            self.traits, self.own_leaf, skeleton.leaves, int(self.budget * FOLIAGE_SHARE)
+        )
         sides, segments = tube_resolution(skeleton, self.budget and self.budget - canopy.triangles)
         vertices = canopy.vertices + tube_triangles(skeleton, sides, segments) // 2
         if vertices > MAX_VERTICES:
             raise TooLargeError(
                 f"This tree would have {vertices:,} vertices, and the limit is {MAX_VERTICES:,}. "
                 "Lower its detail or density, or space its sprays further apart."
+            )
+
+        triangles = canopy.triangles + tube_triangles(skeleton, sides, segments)
+        if self.budget and triangles > self.budget:
+            raise TooLargeError(
+                f"This tree's trunks alone overrun a budget of {self.budget:,} triangles. "
+                "Raise the budget, or grow fewer trunks."
             )
 
         reduced, source = resample(skeleton, segments)

@@ -3,10 +3,17 @@
 import json
 from dataclasses import asdict, dataclass, field, replace
 from typing import Self
+from zlib import crc32
 
+from ..arrays import Floats
 from ..parameters import Section, choice, whole
+from ..skeleton import Skeleton
 from ..wind import Gains, Wood
-from .mesher import TreeMesher
+from .canopy import OwnLeaf
+from .detail import FEWEST_TRIANGLES
+from .envelope import Envelope
+from .handwork import Handwork, Treatment
+from .mesher import MAX_VERTICES, TreeMesher
 from .species import Species
 
 
@@ -15,7 +22,22 @@ class Specimen(Section):
     """Which tree of the species this is, and how finely it is meshed."""
 
     seed: int = whole(1, 0, 2**31 - 1, "Pick another tree of the same kind", (1, 1000))
-    detail: str = choice(("GAME", "MOBILE", "FILM"), "Choose how finely the tree is meshed")
+    detail: str = choice(
+        ("GAME", "MOBILE", "FILM", "CUSTOM"), "Choose how finely the tree is meshed"
+    )
+    triangles: int = whole(
+        15_000, FEWEST_TRIANGLES, MAX_VERTICES, "Set the budget of Custom detail", (1000, 100_000)
+    )
+
+
+@dataclass(frozen=True)
+class Supplies:
+    """What comes from the artist's own objects and images. Only its digest is saved with a tree."""
+
+    digest: int = 0
+    strokes: tuple[Floats, ...] = field(default=(), compare=False)
+    envelope: Envelope | None = field(default=None, compare=False)
+    leaf: OwnLeaf = field(default_factory=OwnLeaf, compare=False)
 
 
 @dataclass(frozen=True)
@@ -23,13 +45,27 @@ class Recipe:
     species: Species
     specimen: Specimen = field(default_factory=Specimen)
     gains: Gains = field(default_factory=Gains)
+    treatments: dict[int, Treatment] = field(default_factory=dict)
+    supplies: Supplies = field(default_factory=Supplies)
+
+    def grow(self) -> Skeleton:
+        handwork = Handwork(self.treatments, self.supplies.strokes, self.supplies.envelope)
+        return self.species.grow(self.specimen.seed, handwork)
 
     def make_mesher(self) -> TreeMesher:
-        return self.species.make_mesher(self.specimen.detail)
+        detail = self.specimen.detail
+        budget = self.specimen.triangles if detail == "CUSTOM" else detail
+        return TreeMesher(self.species, budget, self.supplies.leaf)
 
-    def grows_like(self, other: Self) -> bool:
-        """Whether the two give the same mesh, and differ at most in how it sways."""
-        return self._without_wind() == other._without_wind()
+    def with_budget(self, triangles: int) -> Self:
+        return replace(self, specimen=Specimen(self.specimen.seed, "CUSTOM", triangles))
+
+    def with_wood(self, wood: Wood, gains: Gains) -> Self:
+        return replace(self, species=replace(self.species, wind=wood), gains=gains)
+
+    def growth_digest(self) -> str:
+        """The same for two recipes that give the same mesh, and differ at most in its wood."""
+        return f"{crc32(self.with_wood(Wood(), Gains()).to_json().encode()):08x}"
 
     def to_json(self) -> str:
         return json.dumps(
@@ -38,14 +74,18 @@ class Recipe:
                 "species": self.species.to_toml(),
                 "specimen": asdict(self.specimen),
                 "gains": asdict(self.gains),
+                "treatments": {key: asdict(value) for key, value in self.treatments.items()},
+                "supplies": self.supplies.digest,
             }
         )
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         stored = json.loads(text)
-        species = Species.from_toml(stored["species"], stored["name"])
-        return cls(species, Specimen(**stored["specimen"]), Gains(**stored["gains"]))
-
-    def _without_wind(self) -> Self:
-        return replace(self, species=replace(self.species, wind=Wood()), gains=Gains())
+        return cls(
+            Species.from_toml(stored["species"], stored["name"]),
+            Specimen(**stored["specimen"]),
+            Gains(**stored["gains"]),
+            {int(key): Treatment(**value) for key, value in stored["treatments"].items()},
+            Supplies(stored["supplies"]),
+        )

@@ -22,6 +22,7 @@ from ..arrays import (
 )
 from ..errors import TooLargeError
 from .crown import Crown
+from .envelope import along_paths
 from .light import Light
 from .traits import Branching, Traits
 
@@ -46,12 +47,30 @@ class Shoots:
     """(stems,) 0 to 1, from the parent's base to its tip."""
     upright: Floats
     """(stems, 3) the shift to where it would be on an upright trunk, which the Crown describes."""
+    vigour: Floats
+    """(stems,) the metres that it grew, before any pruning. This decides what it bears."""
+    drawn: Bools
+    unbounded: Bools
+    """(stems,) on a drawn branch, which may go where it likes, outside the Crown."""
 
     def __len__(self) -> int:
         return len(self.key)
 
     def __getitem__(self, chosen: Bools) -> Self:
         return type(self)(*(getattr(self, item.name)[chosen] for item in fields(self)))
+
+    def __add__(self, other: Self) -> Self:
+        names = [item.name for item in fields(self)]
+        return type(self)(*(np.concatenate([getattr(self, n), getattr(other, n)]) for n in names))
+
+    def shortened(self, share: Floats) -> Self:
+        kept = share[:, None] * np.linspace(0, 1, self.path.shape[1])
+        return replace(self, path=along_paths(self.path, kept))
+
+    def seated_on(self, parents: Self) -> Self:
+        """Moved back onto parents that have moved."""
+        moved = parents.at(self.parent, self.along)[0] - self.path[:, 0]
+        return replace(self, path=self.path + moved[:, None], upright=self.upright - moved)
 
     @property
     def length(self) -> Floats:
@@ -85,14 +104,15 @@ def grow_trunks(traits: Traits, crown: Crown) -> Shoots:
     crooks = _wander(key, 0) * (1, 1, 0) * in_crown * trunk.gnarl * _gnarl(traits)
     heading = UP + (outwards * splay[:, None])[:, None] * (1.15 - 0.3 * t) + lean + bow + crooks
     path = foot[:, None] + _trace(heading) * length[:, None, None]
-    return Shoots(path, key, np.full(count, -1), np.zeros(count), np.zeros((count, 3)))
+    never = np.zeros(count, bool)
+    return Shoots(path, key, np.full(count, -1), np.zeros(count), 0 * foot, length, never, never)
 
 
 def grow_children(traits: Traits, crown: Crown, parents: Shoots, level: int) -> Shoots:
     """The stems of a level, from 1, on their parents."""
     rule = traits.levels[level - 1]
     typical = _typical_length(traits, crown, level - 1)
-    vigour = parents.length / typical
+    vigour = parents.vigour / typical
     parent, key, progress, azimuth = _joints(rule, parents, vigour, traits.shape.age)
     along = mix(rule.start, 1.0, progress**rule.crowding)
     origin, tangent = parents.at(parent, along)
@@ -109,7 +129,8 @@ def grow_children(traits: Traits, crown: Crown, parents: Shoots, level: int) -> 
     if level > 1:
         wanted *= 1 - 0.55 * progress
     chord = unit(heading).mean(axis=1)
-    length = crown.reach(origin + upright, chord, wanted)
+    unbounded = parents.unbounded[parent]
+    length = np.where(unbounded, wanted, crown.reach(origin + upright, chord, wanted))
     length = np.maximum(length, wanted * (SHORTEST_SHARE if level > 1 else 0.03))
     length *= 1 - 0.6 * rule.variety * keys.uniform(key, "length") ** 2
 
@@ -124,7 +145,8 @@ def grow_children(traits: Traits, crown: Crown, parents: Shoots, level: int) -> 
     path = origin[:, None] + _trace(heading) * length[:, None, None]
     floor = np.minimum(origin[:, 2:], 0.02 * crown.height)
     path[..., 2] = np.maximum(path[..., 2], floor + 0.02 * (path[..., 2] - floor))
-    return Shoots(path, key, parent, along, upright)[alive]
+    drawn = np.zeros(len(key), bool)
+    return Shoots(path, key, parent, along, upright, length, drawn, unbounded)[alive]
 
 
 def fork_trunks(trunks: Shoots, limbs: Shoots, amount: float) -> tuple[Shoots, Shoots]:
@@ -137,12 +159,11 @@ def fork_trunks(trunks: Shoots, limbs: Shoots, amount: float) -> tuple[Shoots, S
     step = away[:, None] * (size[:, None] * (1 - np.exp(-past / 0.1)))[..., None]
     shift = sum_by(limbs.parent, step.reshape(len(limbs), -1), len(trunks))
     forked = replace(trunks, path=trunks.path + shift.reshape(trunks.path.shape))
-    moved = forked.at(limbs.parent, limbs.along)[0] - limbs.path[:, 0]
-    return forked, replace(limbs, path=limbs.path + moved[:, None], upright=limbs.upright - moved)
+    return forked, limbs.seated_on(forked)
 
 
 def around(tangent: Floats, azimuth: Floats, flatten: float, on_trunk: bool = False) -> Floats:
-    """(n, 3) unit vectors square to each tangent. Azimuth 0 is level; `flatten` draws all to that."""
+    """(n, 3) unit vectors square to each tangent. Azimuth 0 is level, as is a flattened one."""
     side = unit(cross(tangent, np.array([1, 1e-3, 0] if on_trunk else [1e-3, 2e-3, 1])))
     over = cross(side, tangent) * (1 - flatten + 1e-6)
     return unit(side * np.cos(azimuth)[:, None] + over * np.sin(azimuth)[:, None])

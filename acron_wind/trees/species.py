@@ -10,6 +10,7 @@ from ..errors import ParameterError, suggestion
 from ..resources import PRESETS
 from ..skeleton import Skeleton
 from .growth import grow
+from .handwork import Handwork
 from .mesher import TreeMesher
 from .traits import SECTIONS, Traits
 
@@ -20,6 +21,10 @@ MAX_FILE_BYTES = 100_000
 @dataclass(frozen=True)
 class Species(Traits):
     name: str = "tree"
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ").title()
 
     @staticmethod
     def presets() -> list[str]:
@@ -78,10 +83,11 @@ class Species(Traits):
                 raise ParameterError(f"[{key}] {error}") from None
         return replace(self, **changes)
 
-    def grow(self, seed: int) -> Skeleton:
-        return grow(self, seed)
+    def grow(self, seed: int, handwork: Handwork | None = None) -> Skeleton:
+        return grow(self, seed, handwork or Handwork())
 
-    def make_mesher(self, detail: str = "GAME") -> TreeMesher:
+    def make_mesher(self, detail: str | int = "GAME") -> TreeMesher:
+        """`detail` is MOBILE, GAME or FILM, or a number of triangles."""
         return TreeMesher(self, detail)
 
 

@@ -13,6 +13,8 @@ from .traits import Leaf
 
 MARGIN = 0.02
 """Clear space at the edge of the spray's square."""
+BUD_RADIUS = 0.0024
+"""Of the twiglets that stand where a bare spray's leaves would."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def lay_out(leaf: Leaf, variant: int) -> Spray:
     middle = leaf_base + direction * (0.55 * size)[:, None]
     room = 0.5 - MARGIN - np.abs(middle[:, :2] - (0, 0.5)).max(axis=1)
     fits = room > 0.5 * size
-    radius = 0.004 * np.sqrt(length / length[0])
+    radius = 0.0048 * np.sqrt(length / length[0])
     return Spray(
         base,
         tip,
@@ -71,6 +73,20 @@ def lay_out(leaf: Leaf, variant: int) -> Spray:
         normal[fits],
         size[fits],
         leaf_key[fits],
+    )
+
+
+def lay_out_bough(leaf: Leaf) -> Spray:
+    """A fan of five whose leaves are whole sprays, for levels of detail with few cards."""
+    spread = 0.62 * leaf.spray_width
+    start = np.array([0.4, 0.2, 0.24, 0.03, 0.0])
+    angle = np.array([0.1, 0.9, -0.9, -1.0, 1.0]) * spread
+    forward, up = np.tile([0.0, 1, 0], (5, 1)), np.tile([0.0, 0, 1], (5, 1))
+    base = forward * start[:, None]
+    key = keys.derive(keys.from_seed(0), "bough", np.arange(5))
+    size = np.array([0.58, 0.54, 0.54, 0.48, 0.48])
+    return Spray(
+        0 * base[:1], base[:1], np.array([0.003]), base, _turned(forward, angle), up, size, key
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 
-BARK, FOLIAGE = 0, 1
+BARK, FOLIAGE, OWN_LEAF = 0, 1, 2
 """The material slots."""
 
 
@@ -26,7 +26,7 @@ class Surface:
     face_size: Ints
     """(faces,) corners in each."""
     material: Ints
-    """(faces,) BARK or FOLIAGE."""
+    """(faces,) each one's slot."""
 
     @property
     def triangles(self) -> int:
@@ -37,7 +37,7 @@ class Surface:
         return int(self.part.max(initial=-1)) + 1
 
     def copies(self, origin: Floats, axes: Floats) -> Self:
-        """One copy at each (n, 3) origin, with its X, Y and Z along the (n, 3, 3) rows of `axes`."""
+        """A copy at each (n, 3) origin, with its X, Y and Z along the (n, 3, 3) `axes`."""
         count, axes = len(origin), axes.astype(np.float32)
         copy = np.arange(count, dtype=np.int32)[:, None]
         position = self.position.astype(np.float32) @ axes

@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import TAU, Floats, cross, sideways, unit
-from .spray import Spray
+from .spray import BUD_RADIUS, Spray
 from .surface import BARK, FOLIAGE, Surface
 from .textures import tile_uv
 
 ARCH = 0.12
 """How far a card's tip hangs below its middle."""
+SPIKE_WIDENING = 1.75
+"""A three-sided spike needs this much more radius to cover as much as a painted shoot."""
 TRIM_ROWS = 64
 
 
@@ -27,7 +29,7 @@ class Template:
 
 
 def card(alpha: Floats, tile: int, arched: bool) -> Template:
-    """The smallest card of two quads, or of one, that shows all of a tile's (rows, columns) alpha."""
+    """The smallest card, of two quads or of one, that shows all of a tile's alpha."""
     height, half_width = _trim(alpha, arched)
     position = np.zeros((len(height), 2, 3))
     position[..., 0] = half_width[:, None] * (-1, 1)
@@ -55,9 +57,9 @@ def modelled(spray: Spray, leaf: Surface | None) -> Template:
     if leaf is None:
         base = np.concatenate([base, spray.leaf_base])
         tip = np.concatenate([tip, spray.leaf_base + 0.6 * forward])
-        radius = np.concatenate([radius, np.full(len(forward), 0.002)])
+        radius = np.concatenate([radius, np.full(len(forward), BUD_RADIUS)])
     along = tip - base
-    right = sideways(along) * radius[:, None]
+    right = sideways(along) * (radius * SPIKE_WIDENING)[:, None]
     shoots = _spike().copies(base, np.stack([right, along, cross(right, unit(along))], axis=1))
     shoots = replace(shoots, normal=unit(shoots.normal))
     if leaf is None:

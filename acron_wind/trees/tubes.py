@@ -14,7 +14,7 @@ COLLAR_SIDES = 5
 """A stem with at least this many sides gets a collar. Thinner ones start inside their parent."""
 COLLAR_SWELL = 1.4
 ROOT_RINGS = np.array([-0.6, -0.6, 0.35, 0.9, 1.8])
-"""Distances up a trunk, in radii, of the point that closes it and of the rings that shape its foot."""
+"""In radii up a trunk: the point that closes it, and the rings that shape its foot."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def extra_rings(skeleton: Skeleton, sides: Ints) -> Ints:
 
 
 def make_tubes(skeleton: Skeleton, sides: Ints, flare: float, tile: float) -> tuple[Surface, Rings]:
-    """The bark, whose parts are its rings. `tile` is the metres of girth that the texture covers."""
+    """The bark, whose parts are its rings. Its texture covers `tile` metres of girth."""
     collared = (skeleton.level > 0) & (sides >= COLLAR_SIDES)
     rings = _place_rings(skeleton, sides, collared)
     tangent = unit(skeleton.sample(skeleton.tangent, rings.site))

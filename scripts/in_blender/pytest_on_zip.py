@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 import bpy
+
 from build import PROJECT, build_zip, extension_command
 
 INSTALLED = "bl_ext.user_default.acron_wind.acron_wind"

@@ -16,6 +16,8 @@ const GUST_TILE := 4096.0
 @export_range(0.0, 600.0, 0.01, "suffix:s") var loop_seconds := 0.0
 ## How far past its rest pose a tree may reach and still be drawn.
 @export_range(0.0, 10.0, 0.1, "suffix:m") var cull_margin := 2.0
+## In tree heights: where the first level of detail gives way to the second.
+@export_range(0.5, 20.0) var lod_distance := 2.5
 
 var time := 0.0
 ## How far the air has moved, in metres along Blender's X and Y.
@@ -31,6 +33,7 @@ func _ready() -> void:
 				var material := _swaying(instance.get_active_material(surface))
 				instance.set_surface_override_material(surface, material)
 				instance.extra_cull_margin = cull_margin
+		_set_level_range(instance)
 	advance(0.0)
 
 
@@ -51,6 +54,23 @@ func advance(seconds: float) -> void:
 		material.set_shader_parameter("wind_travel", travel)
 		material.set_shader_parameter("wind_flutter_scale", flutter)
 		material.set_shader_parameter("wind_loop_seconds", loop_seconds)
+
+
+# Of meshes named NAME_LOD0, NAME_LOD1 and on, each shows twice as far as the one before.
+func _set_level_range(instance: MeshInstance3D) -> void:
+	var parts := instance.name.rsplit("_LOD", true, 1)
+	if parts.size() < 2 or not parts[1].is_valid_int():
+		return
+	var level := parts[1].to_int()
+	var first: MeshInstance3D = instance.get_parent().get_node_or_null(parts[0] + "_LOD0")
+	if first == null:
+		return
+	# Distance is measured to the centre of the bounds, so all levels share the first's.
+	instance.custom_aabb = first.mesh.get_aabb()
+	var reach := lod_distance * (first.global_transform * first.mesh.get_aabb()).size.y
+	instance.visibility_range_begin = reach * 2.0 ** (level - 1) if level > 0 else 0.0
+	if instance.get_parent().has_node("%s_LOD%d" % [parts[0], level + 1]):
+		instance.visibility_range_end = reach * 2.0 ** level
 
 
 func _has_wind_data(mesh: Mesh, surface: int) -> bool:

@@ -2,11 +2,11 @@ import bmesh
 import bpy
 import numpy as np
 import pytest
-from support.plants import preset_tree
-from support.scene import evaluated, furthest, grow, positions, predicted
 
 from acron_wind.blender.scene.columns import read_columns
 from acron_wind.blender.scene.tree import world_frequencies
+from support.plants import preset_tree
+from support.scene import evaluated, furthest, grow, positions, predicted
 
 
 def trunk_hz(tree):

@@ -5,11 +5,11 @@ import bpy
 import numpy as np
 import pytest
 from mathutils.kdtree import KDTree
+
+from acron_wind.blender.scene.columns import read_columns
 from support.gltf import Glb
 from support.outside import program
 from support.scene import evaluated, furthest, grow, positions
-
-from acron_wind.blender.scene.columns import read_columns
 
 VALIDATE = """
 const fs = require("fs"), path = require("path"), file = process.argv[1];

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
+
+from acron_wind.resources import SHADERS
+from acron_wind.wind import Columns, Wind, sway_offsets
 from support.gltf import Glb
 from support.outside import unavailable
 from support.plants import placed, preset_tree
 from support.scene import furthest, grow
-
-from acron_wind.resources import SHADERS
-from acron_wind.wind import Columns, Wind, sway_offsets
 
 WIDTH = 256
 VERTEX = """

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 import pytest
 from mathutils.kdtree import KDTree
+
 from support.outside import program
 from support.scene import evaluated, grow, positions, predicted
 

@@ -3,12 +3,12 @@ import sys
 import bpy
 import numpy as np
 import pytest
-from support.plants import PRESETS, preset_tree
-from support.scene import evaluated, furthest, grow, in_plain_blender, positions, predicted
 
 from acron_wind.blender.scene import meshes
 from acron_wind.blender.scene.columns import read_columns
 from acron_wind.trees import Species
+from support.plants import PRESETS, preset_tree
+from support.scene import evaluated, furthest, grow, in_plain_blender, positions, predicted
 
 FIFTY_MINUTES = 50 * 60 * 24
 

@@ -2,11 +2,11 @@
 
 import bpy
 import pytest
-from support.gltf import Glb
-from support.scene import evaluated, furthest, grow, positions, predicted
 
 import acron_wind
 from acron_wind.blender.scene.columns import read_columns
+from support.gltf import Glb
+from support.scene import evaluated, furthest, grow, positions, predicted
 
 
 def test_grow_tune_key_sway_save_and_export(tmp_path):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from support.plants import preset_tree
 
 from acron_wind.skeleton import ancestor_at, path_sum, prune, resample, subtree_sum
+from support.plants import preset_tree
 
 
 @pytest.fixture

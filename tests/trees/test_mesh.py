@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.plants import PRESETS, edges, make_tree, preset_tree
 
 from acron_wind.errors import TooLargeError
 from acron_wind.parameters import Choice, Flag, Number
 from acron_wind.trees import Species
 from acron_wind.trees.surface import BARK
 from acron_wind.trees.traits import SECTIONS
+from support.plants import PRESETS, edges, make_tree, preset_tree
 
 
 def face_areas(points, surface):
@@ -40,6 +40,7 @@ def test_every_preset_gives_a_valid_mesh_within_its_budget(name, detail):
     tree = make_tree(Species.load(name), 2, detail)
     check_valid(tree)
     assert tree.mesh.surface.triangles <= {"MOBILE": 5_000, "GAME": 30_000}.get(detail, np.inf)
+    assert tree.mesh.surface.triangles >= 100_000 * (detail == "FILM" and name != "palm")
     assert 0 < tree.is_leaf.mean() < 1
 
 

@@ -2,11 +2,11 @@ import re
 
 import numpy as np
 import pytest
-from support.plants import PRESETS
 
 from acron_wind.errors import ParameterError, TooLargeError
 from acron_wind.resources import PRESETS as PRESET_FOLDER
 from acron_wind.trees import Species
+from support.plants import PRESETS
 
 WOOD = {
     "oak": (11.0, 1000, 0.07, 3.0),

@@ -3,12 +3,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.outside import field_data
-from support.plants import PRESETS, preset_tree, skeleton_of
 
 from acron_wind.trees import Species, TreeMesher
 from acron_wind.trees.foliage import with_foliage
 from acron_wind.wind import stem_frequencies
+from support.outside import field_data
+from support.plants import PRESETS, preset_tree, skeleton_of
 
 
 @pytest.mark.parametrize(("length", "radius"), [(0.3, 0.002), (2, 0.02), (30, 0.6)])

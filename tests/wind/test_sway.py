@@ -2,13 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.plants import PRESETS, edges, make_tree, placed, preset_tree
 
 from acron_wind.skeleton import Leaves
 from acron_wind.trees import Species
 from acron_wind.wind import Columns, Wind, sway_offsets
 from acron_wind.wind.loops import looped_frequency, propose_loop
 from acron_wind.wind.travel import air_travel
+from support.plants import PRESETS, edges, make_tree, placed, preset_tree
 
 
 def one_mode(hertz, damping=0.06, seconds=240, rate=8, matrix=None, **wind):

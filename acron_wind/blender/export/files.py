@@ -9,11 +9,19 @@ import bpy
 from ...arguments import MODEL_SUFFIXES
 from ...errors import ExportError
 from .godot import support_files
-from .staging import staged
+from .staging import Contents, staged
+
+_COLLIDER_NAMES = {"GENERIC": "UCX_{}_00", "GODOT": "{}_Trunk-convcolonly"}
+"""Names by which importers know a convex collider."""
 
 
 def export_trees(
-    trees: list[Any], path: Path, target: str = "GENERIC", custom_attributes: bool = False
+    trees: list[Any],
+    path: Path,
+    target: str = "GENERIC",
+    custom_attributes: bool = False,
+    lods: bool = False,
+    collider: bool = False,
 ) -> list[Path]:
     """Write a `.glb`, `.gltf` or `.fbx`, by the path's suffix. Returns the files written."""
     suffix = path.suffix.lower()
@@ -23,15 +31,15 @@ def export_trees(
         raise ExportError("Select a tree to export.")
     if path.is_dir():
         raise ExportError(f"'{path}' is a folder.")
+    collider_name = _COLLIDER_NAMES[target] if collider else ""
+    contents = Contents(custom_attributes and suffix != ".fbx", lods, collider_name)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".acron-", dir=path.parent) as folder:
-            draft = (
-                Path(folder) / f"model{suffix}" if suffix != ".gltf" else Path(folder) / path.name
-            )
-            with staged(trees, custom_attributes and suffix != ".fbx"):
+            draft = Path(folder) / f"{path.stem}{suffix}"
+            with staged(trees, contents):
                 (_write_fbx if suffix == ".fbx" else _write_gltf)(draft)
-            model = draft.with_suffix(suffix).rename(draft.with_name(path.name))
+            model = draft.rename(draft.with_name(path.name))
             if target == "GODOT":
                 _draft_support(support_files(path), model.parent, path.parent)
             return _publish(model, path.parent)

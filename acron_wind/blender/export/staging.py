@@ -2,50 +2,120 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from typing import Any
 
+import bmesh
 import bpy
 
 from ...errors import ExportError
+from ...trees.collider import trunk_outline
 from ...wind.packing import LAYOUT_VERSION, pack_uv_sets
 from ..nodes.names import COLUMNS
 from ..scene import meshes
 from ..scene.columns import read_columns
+from ..scene.edits import transformed
+from ..scene.levels import chain_for_export
 from ..scene.materials import portable_copy
+from ..scene.recipes import wanted_recipe
+from ..scene.record import Record
 from ..scene.tree import follow_edits, sway_modifiers
 
 
+@dataclass(frozen=True)
+class Contents:
+    """What goes into a file beside each tree's mesh."""
+
+    custom_attributes: bool = False
+    lods: bool = False
+    collider_name: str = ""
+    """With {} for the tree's name. Empty for no collider."""
+
+
 @contextmanager
-def staged(trees: list[Any], custom_attributes: bool) -> Iterator[None]:
+def staged(trees: list[Any], contents: Contents) -> Iterator[None]:
     """Within this, the context's scene holds only the copies, under the originals' names."""
-    for tree in trees:
-        if tree.data.is_editmode:
-            raise ExportError(f"Leave Edit Mode to export '{tree.name}'.")
-        follow_edits(tree.data)
     for scene in {scene for tree in trees for scene in tree.users_scene}:
         scene.view_layers[0].update()
-
     with ExitStack() as undo:
-        scene = bpy.data.scenes.new("Trees")
-        undo.callback(bpy.data.scenes.remove, scene)
-        undo.enter_context(bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]))
-        portable: dict[Any, Any] = {None: None}
+        chains = {}
         for tree in trees:
-            mesh = _rest_mesh(tree, scene)
-            undo.callback(bpy.data.meshes.remove, mesh)
-            _pack_columns(mesh, tree.name, custom_attributes)
-            for index, slot in enumerate(tree.material_slots):
-                if slot.material not in portable:
-                    portable[slot.material] = _portable_material(slot.material, undo)
-                mesh.materials[index] = portable[slot.material]
-            copy = bpy.data.objects.new("Tree", mesh)
-            undo.callback(bpy.data.objects.remove, copy)
-            copy.matrix_world = tree.matrix_world
-            copy["acron_wind_layout"] = LAYOUT_VERSION
-            scene.collection.objects.link(copy)
-            _borrow_name(copy, tree, undo)
-            _borrow_name(mesh, tree.data, undo)
+            if tree.data.is_editmode:
+                raise ExportError(f"Leave Edit Mode to export '{tree.name}'.")
+            chains[tree] = [tree]
+            if contents.lods:
+                chains[tree] += undo.enter_context(chain_for_export(tree, wanted_recipe(tree)))
+
+        stage = _Stage(undo)
+        for name, (tree, chain) in zip([tree.name for tree in trees], chains.items(), strict=True):
+            matrix = tree.matrix_world.copy()
+            for index, level in enumerate(chain):
+                mesh = stage.copy_mesh(level, contents.custom_attributes)
+                copy = stage.add(mesh, f"{name}_LOD{index}" if contents.lods else name, matrix)
+                copy["acron_wind_layout"] = LAYOUT_VERSION
+            if contents.collider_name:
+                hull = stage.own(bpy.data.meshes, _collider_mesh(tree))
+                stage.add(hull, contents.collider_name.format(name), matrix)
         yield
+
+
+class _Stage:
+    """Everything made or renamed here is put back when `undo` closes."""
+
+    def __init__(self, undo: ExitStack) -> None:
+        self.undo = undo
+        self.scene = self.own(bpy.data.scenes, bpy.data.scenes.new("Trees"))
+        self.portable: dict[Any, Any] = {None: None}
+        layer = self.scene.view_layers[0]
+        undo.enter_context(bpy.context.temp_override(scene=self.scene, view_layer=layer))
+
+    def own(self, collection: Any, item: Any) -> Any:
+        self.undo.callback(collection.remove, item)
+        return item
+
+    def copy_mesh(self, tree: Any, custom_attributes: bool) -> Any:
+        follow_edits(tree.data)
+        mesh = self.own(bpy.data.meshes, _rest_mesh(tree, self.scene))
+        _pack_columns(mesh, tree.name, custom_attributes)
+        for index, slot in enumerate(tree.material_slots):
+            mesh.materials[index] = self._portable(slot.material)
+        return mesh
+
+    def add(self, mesh: Any, name: str, matrix: Any) -> Any:
+        copy = self.own(bpy.data.objects, bpy.data.objects.new("Tree", mesh))
+        copy.matrix_world = matrix
+        self.scene.collection.objects.link(copy)
+        self._name(bpy.data.objects, copy, name)
+        self._name(bpy.data.meshes, mesh, name)
+        return copy
+
+    def _portable(self, material: Any) -> Any:
+        if material not in self.portable:
+            self.portable[material] = material
+            if copy := portable_copy(material):
+                self.portable[material] = self.own(bpy.data.materials, copy)
+                self._name(bpy.data.materials, copy, material.name)
+        return self.portable[material]
+
+    def _name(self, collection: Any, copy: Any, name: str) -> None:
+        """Engines refer to things by name, so a copy must not go out as "Oak.001"."""
+        holder = collection.get((name, None))
+        if holder and holder != copy:
+            holder.name = "acron_wind_lent"
+            self.undo.callback(holder.rename, name, mode="ALWAYS")
+        copy.name = name
+
+
+def _collider_mesh(tree: Any) -> Any:
+    record = Record(tree.data)
+    hull: Any = bmesh.new()
+    for point in transformed(record.matrix, trunk_outline(record.arrays()[0])):
+        hull.verts.new(point)
+    bmesh.ops.convex_hull(hull, input=hull.verts)
+    bmesh.ops.delete(hull, geom=[vertex for vertex in hull.verts if not vertex.link_faces])
+    hull.to_mesh(mesh := bpy.data.meshes.new("Collider"))
+    hull.free()
+    return mesh
 
 
 def _rest_mesh(tree: Any, scene: Any) -> Any:
@@ -86,20 +156,3 @@ def _pack_columns(mesh: Any, name: str, custom_attributes: bool) -> None:
         mesh.attributes.remove(mesh.attributes[column_name])
         if custom_attributes:
             meshes.write(mesh, f"_{column_name.upper()}", "FLOAT_COLOR", column)
-
-
-def _portable_material(material: Any, undo: ExitStack) -> Any:
-    if (copy := portable_copy(material)) is None:
-        return material
-    undo.callback(bpy.data.materials.remove, copy)
-    _borrow_name(copy, material, undo)
-    return copy
-
-
-def _borrow_name(copy: Any, original: Any, undo: ExitStack) -> None:
-    """Engines refer to things by name, so a copy must not go out as "Oak.001"."""
-    name = original.name
-    if not original.library:
-        original.name = "acron_wind_lent"
-        undo.callback(original.rename, name, mode="ALWAYS")
-    copy.name = name

@@ -58,9 +58,9 @@ def digest(mesh: Any) -> str:
     checksum = crc32(repr([len(mesh.vertices), len(mesh.edges), layers]).encode())
     for name in (".corner_vert", meshes.UV_MAP, "material_index", TINT):
         if meshes.is_readable(mesh, name):
-            checksum = crc32(meshes.read(mesh, name), checksum)
+            checksum = crc32(meshes.read(mesh, name).data, checksum)
     return f"{checksum:08x}"
 
 
 def position_digest(position: Floats) -> str:
-    return f"{crc32(np.ascontiguousarray(position, np.float32)):08x}"
+    return f"{crc32(np.ascontiguousarray(position, np.float32).data):08x}"

@@ -7,7 +7,8 @@ from bpy.app import handlers
 
 from ..nodes.names import PLAYBACK
 from .playback import record_wind, wind_curves
-from .record import has_record
+from .recipes import apply_shape, reacting
+from .record import Record, has_record, is_tree
 from .tree import follow_edits
 
 
@@ -27,22 +28,39 @@ def _catch_up(*_: Any) -> None:
     _record_winds()
 
 
-@handlers.persistent
 def _record_winds(*_: Any) -> None:
+    scene: Any
     for scene in bpy.data.scenes:
         if scene.is_editable and (PLAYBACK in scene or wind_curves(scene)):
             record_wind(scene)
 
 
-@handlers.persistent
 def _after_edit(scene: Any, depsgraph: Any) -> None:
     if depsgraph.id_type_updated("MESH") and bpy.context.mode == "OBJECT":
         for update in depsgraph.updates:
             data = update.id.original
             if isinstance(data, bpy.types.Mesh) and has_record(data):
                 follow_edits(data)
+    if depsgraph.id_type_updated("OBJECT"):
+        _follow_guides(scene, depsgraph)
     if depsgraph.id_type_updated("ACTION") or depsgraph.id_type_updated("SCENE"):
         _record_winds()
+
+
+def _follow_guides(scene: Any, depsgraph: Any) -> None:
+    """Regrow the trees whose drawing or envelope has changed, or has been left behind."""
+    changed = set()
+    for update in depsgraph.updates:
+        obj = update.id.original
+        if isinstance(obj, bpy.types.Object):
+            # A tree's pointer makes a second user of its guide, which rules out most objects.
+            is_guide = obj.users > 1 and (update.is_updated_geometry or update.is_updated_transform)
+            if update.is_updated_transform if is_tree(obj) else is_guide:
+                changed.add(obj)
+    for tree in filter(is_tree, scene.objects if changed else ()):
+        guides = {tree.acron_wind.drawing, tree.acron_wind.envelope} - {None}
+        if guides and changed & {tree, *guides} and not Record(tree.data).is_locked:
+            reacting(tree, apply_shape)
 
 
 _HANDLERS: tuple[tuple[Any, Any], ...] = (
@@ -53,7 +71,7 @@ _HANDLERS: tuple[tuple[Any, Any], ...] = (
 
 def register() -> None:
     for event, handler in _HANDLERS:
-        event.append(handler)
+        event.append(handlers.persistent(handler))
 
 
 def unregister() -> None:

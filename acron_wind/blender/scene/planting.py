@@ -4,13 +4,14 @@ from typing import Any
 
 from ...trees.recipe import Recipe
 from .playback import record_wind
-from .settings import show_recipe
+from .recipes import show_recipe
 from .tree import add_tree
 
 
 def plant_tree(scene: Any, collection: Any, recipe: Recipe) -> Any:
     """A new tree at the 3D cursor, swaying in the scene's wind."""
-    tree = add_tree(collection, recipe)
+    tree = add_tree(recipe)
+    collection.objects.link(tree)
     tree.location = scene.cursor.location
     show_recipe(tree, recipe)
     record_wind(scene)

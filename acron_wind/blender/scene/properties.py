@@ -5,9 +5,9 @@ from dataclasses import asdict
 from math import degrees, radians
 from typing import Any
 
-from bpy.props import EnumProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
-from ...parameters import Choice, Number, Section
+from ...parameters import Choice, Flag, Number, Section
 
 _BLENDER_UNITS = {
     "m": "LENGTH",
@@ -23,6 +23,7 @@ def declare(
     section: type[Section],
     update: Callable[[Any, Any], None] | None = None,
     animatable: bool = False,
+    defaults: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """The annotations of a PropertyGroup that holds a section."""
     properties = {}
@@ -30,13 +31,15 @@ def declare(
         common: dict[str, Any] = {
             "name": name.replace("_", " ").title(),
             "description": spec.description,
-            "default": _to_blender(spec, getattr(section, name)),
+            "default": _to_blender(spec, (defaults or {}).get(name, getattr(section, name))),
             "options": {"ANIMATABLE"} if animatable else set(),
             "update": update,
         }
         if isinstance(spec, Choice):
             items = [(option, option.title(), "") for option in spec.options]
             properties[name] = EnumProperty(items=items, **common)
+        elif isinstance(spec, Flag):
+            properties[name] = BoolProperty(**common)
         elif isinstance(spec, Number):
             properties[name] = _number_property(spec, common)
     return properties

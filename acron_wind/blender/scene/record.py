@@ -56,12 +56,18 @@ class Record:
         return bool(self.mesh[_KEY]["format"] <= FORMAT_VERSION)
 
     @property
+    def is_locked(self) -> bool:
+        """Whether its shape can no longer be changed."""
+        return not (self.is_readable and self.mesh.is_editable) or bool(self.values["edited"])
+
+    @property
     def recipe(self) -> Recipe:
         """The one that the mesh and its columns now show."""
         return Recipe.from_json(self.values["recipe"])
 
     def set_recipe(self, recipe: Recipe) -> None:
         self.values["recipe"] = recipe.to_json()
+        self.values["growth"] = recipe.growth_digest()
 
     @property
     def matrix(self) -> Floats:
@@ -70,6 +76,10 @@ class Record:
 
     def set_matrix(self, matrix: Floats) -> None:
         self.values["matrix"] = matrix.ravel().tolist()
+
+    def to_world(self, tree: Any) -> Floats:
+        """(4, 4) from the space that the tree grew in."""
+        return np.array(tree.matrix_world, float) @ np.vstack([self.matrix, [0, 0, 0, 1]])
 
     def arrays(self) -> tuple[Skeleton, Binding]:
         """As grown, before `matrix`."""

@@ -1,72 +1,65 @@
 """`scene.acron_wind` and `object.acron_wind`. Setting a value on either takes effect at once."""
 
-import logging
-from contextvars import ContextVar
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, PointerProperty, StringProperty
-from bpy.types import PropertyGroup
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Image, Object, PropertyGroup
 
-from ...errors import AcronError
-from ...trees.recipe import Recipe, Specimen
-from ...trees.traits import SECTIONS
-from ...wind import Gains, Wind
+from ...trees.handwork import Treatment
+from ...trees.recipe import Specimen
+from ...trees.traits import SECTIONS, Shape
+from ...wind import Gains, Wind, Wood
 from .handlers import wind_changed
-from .properties import declare, read_section, write_section
-from .record import Record, is_tree
-from .tree import change_tree
-
-_FLAT = ("wind", "shape")
-"""Sections whose values sit directly on `object.acron_wind`."""
-_NESTED = ("trunk", "limbs", "branches", "twigs", "sprays")
-
-_writing = ContextVar("writing", default=False)
-_log = logging.getLogger(__name__)
+from .properties import declare
+from .recipes import NESTED, apply_leaf_object, apply_shape, apply_wood, reacting
+from .record import is_tree
 
 
-def show_recipe(tree: Any, recipe: Recipe) -> None:
-    """Put a recipe's values in a tree's settings, without acting on them."""
-    token = _writing.set(True)
-    try:
-        for name in (*_FLAT, *_NESTED):
-            write_section(_group(tree, name), getattr(recipe.species, name))
-        write_section(tree.acron_wind, recipe.specimen)
-        write_section(tree.acron_wind, recipe.gains)
-    finally:
-        _writing.reset(token)
+def _wood_changed(group: Any, _context: Any) -> None:
+    reacting(group.id_data, apply_wood)
 
 
-def _wanted_recipe(tree: Any) -> Recipe:
-    sections = {
-        name: read_section(_group(tree, name), SECTIONS[name]) for name in (*_FLAT, *_NESTED)
-    }
-    return Recipe(
-        Record(tree.data).recipe.species.changed(**sections),
-        Specimen(**read_section(tree.acron_wind, Specimen)),
-        Gains(**read_section(tree.acron_wind, Gains)),
+def _shape_changed(group: Any, _context: Any) -> None:
+    reacting(group.id_data, apply_shape)
+
+
+def _guide_changed(group: Any, context: Any) -> None:
+    # A script may only just have placed the guide.
+    context.view_layer.update()
+    tree, drawing = group.id_data, group.drawing
+    if drawing and drawing.is_editable and not drawing.parent:
+        drawing.parent, drawing.matrix_parent_inverse = tree, tree.matrix_world.inverted_safe()
+    reacting(tree, apply_shape)
+
+
+def _normals_changed(group: Any, context: Any) -> None:
+    if (image := group.bark_normal_image) and not image.is_dirty:
+        image.colorspace_settings.is_data = True
+    _shape_changed(group, context)
+
+
+def _leaf_object_changed(group: Any, _context: Any) -> None:
+    reacting(group.id_data, apply_leaf_object)
+
+
+def _object_of(kind: str, name: str, description: str, update: Any) -> Any:
+    def fits(_group: Any, obj: Any) -> bool:
+        return obj.type == kind and not is_tree(obj)
+
+    return PointerProperty(
+        type=Object, name=name, description=description, poll=fits, update=update
     )
 
 
-def _group(tree: Any, section: str) -> Any:
-    return tree.acron_wind if section in _FLAT else getattr(tree.acron_wind, section)
-
-
-def _tree_changed(group: Any, _context: Any) -> None:
-    tree = group.id_data
-    if _writing.get() or not is_tree(tree):
-        return
-    tree.acron_wind.refusal = ""
-    try:
-        change_tree(tree, _wanted_recipe(tree))
-        stale = [obj for obj in bpy.data.objects if obj.data == tree.data and obj != tree]
-    except AcronError as error:
-        # An update callback cannot raise, so the value goes back and the panel says why.
-        tree.acron_wind.refusal = str(error)
-        _log.warning("%s: %s", tree.name, error)
-        stale = [tree] if Record(tree.data).is_readable else []
-    for obj in stale:
-        show_recipe(obj, Record(tree.data).recipe)
+def _image(name: str, description: str, update: Any = _shape_changed) -> Any:
+    return PointerProperty(type=Image, name=name, description=description, update=update)
 
 
 def _wind_changed(group: Any, _context: Any) -> None:
@@ -87,18 +80,44 @@ def _property_group(name: str, annotations: dict[str, Any]) -> Any:
 
 
 _SECTION_GROUPS = {
-    section: _property_group(f"Acron{section.__name__}", declare(section, _tree_changed))
-    for section in dict.fromkeys(SECTIONS[name] for name in _NESTED)
+    section: _property_group(f"Acron{section.__name__}", declare(section, _shape_changed))
+    for section in dict.fromkeys(SECTIONS[name] for name in NESTED)
 }
+AcronTreatment = _property_group(
+    "AcronTreatment", {"key": StringProperty(), **declare(Treatment, _shape_changed)}
+)
 AcronTree = _property_group(
     "AcronTree",
     {
-        **{
-            name: declaration
-            for section in (*(SECTIONS[name] for name in _FLAT), Specimen, Gains)
-            for name, declaration in declare(section, _tree_changed).items()
-        },
-        **{name: PointerProperty(type=_SECTION_GROUPS[SECTIONS[name]]) for name in _NESTED},
+        **declare(Wood, _wood_changed),
+        **declare(Gains, _wood_changed),
+        **declare(Specimen, _shape_changed),
+        **declare(Shape, _shape_changed),
+        **{name: PointerProperty(type=_SECTION_GROUPS[SECTIONS[name]]) for name in NESTED},
+        "treatments": CollectionProperty(type=AcronTreatment),
+        "drawing": _object_of(
+            "CURVE", "Drawing", "Grow a trunk or a limb along each of its splines", _guide_changed
+        ),
+        "envelope": _object_of("MESH", "Envelope", "Prune the crown to this mesh", _guide_changed),
+        "leaf_object": _object_of(
+            "MESH",
+            "Leaf Object",
+            "Use this mesh as the leaf: stalk at its origin, tip along +Y, face up",
+            _leaf_object_changed,
+        ),
+        "leaf_image": _image(
+            "Leaf Image", "Build the sprays from this cut-out leaf, stalk at the bottom centre"
+        ),
+        "leaf_is_spray": BoolProperty(
+            name="Whole Spray",
+            description="Take the leaf image as a whole spray, not as one leaf",
+            options=set(),
+            update=_shape_changed,
+        ),
+        "bark_image": _image("Bark Image", "Tile this image over the bark"),
+        "bark_normal_image": _image(
+            "Bark Normals", "Tile this normal map over the bark", _normals_changed
+        ),
         "refusal": StringProperty(description="Why the last change was refused, if it was"),
     },
 )
@@ -129,8 +148,8 @@ AcronWind = _property_group(
         ),
     },
 )
-_CLASSES = (*_SECTION_GROUPS.values(), AcronTree, AcronWind)
-_OWNERS: tuple[tuple[Any, Any], ...] = ((bpy.types.Object, AcronTree), (bpy.types.Scene, AcronWind))
+_CLASSES = (*_SECTION_GROUPS.values(), AcronTreatment, AcronTree, AcronWind)
+_OWNERS: tuple[tuple[Any, Any], ...] = ((Object, AcronTree), (bpy.types.Scene, AcronWind))
 
 
 def register() -> None:

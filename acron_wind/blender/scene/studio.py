@@ -1,22 +1,29 @@
 """A sunlit field to photograph trees in."""
 
+import shutil
 from math import radians, tan
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
 import numpy as np
 from mathutils import Vector
 
+from ...arrays import Floats
+from ...errors import AcronError, ExportError
 from ..nodes.graph import Graph
 from ..nodes.materials import new_material
+from .images import read_pixels
 
 EYE_HEIGHT = 1.7
 FIELD_OF_VIEW = radians(26)
 
 
-def make_studio(size: tuple[int, int], samples: int = 32) -> Any:
-    """A new scene with sun, sky, ground and a camera, which renders with Cycles on any machine."""
+def cycles_scene(size: tuple[int, int], samples: int) -> Any:
+    """A new scene with only a camera. Cycles renders it on any machine, with or without a GPU."""
+    if not hasattr(bpy.types.Scene, "cycles"):
+        raise AcronError("This needs the Cycles add-on. Enable it in the preferences.")
     scene: Any = bpy.data.scenes.new("Acron Wind Studio")
     scene.render.engine = "CYCLES"
     scene.render.resolution_x, scene.render.resolution_y = size
@@ -26,11 +33,24 @@ def make_studio(size: tuple[int, int], samples: int = 32) -> Any:
     scene.cycles.max_bounces = 4
     scene.cycles.filter_width = 1.2
     scene.view_settings.view_transform = "Standard"
-    scene.world = _sky()
+    scene.camera = add_object(scene, bpy.data.cameras.new("Camera"))
+    scene.camera.data.clip_end = 2e4
+    return scene
+
+
+def make_studio(size: tuple[int, int], samples: int = 32) -> Any:
+    """A new scene with sun, sky and ground."""
+    scene = cycles_scene(size, samples)
+    scene.camera.data.sensor_fit, scene.camera.data.angle_y = "VERTICAL", FIELD_OF_VIEW
+    scene.world, graph = new_world()
+    height = graph.components(graph.call("ShaderNodeTexCoord"))[2]
+    haze = graph.power(1.0 - graph.maximum(height, 0.0), 4.0)
+    sky = graph.vector(0.33, 0.5, 0.85) + graph.vector(0.5, 0.38, 0.1) * haze
+    graph.node("ShaderNodeOutputWorld", {0: graph.call("ShaderNodeBackground", {0: sky})})
 
     sun: Any = bpy.data.lights.new("Sun", "SUN")
     sun.energy, sun.color, sun.angle = 4.2, (1.0, 0.95, 0.86), radians(2)
-    _add(scene, sun).rotation_euler = (radians(55), 0, radians(-42))
+    add_object(scene, sun).rotation_euler = (radians(55), 0, radians(-42))
 
     ground = bpy.data.meshes.new("Ground")
     corners = [(-5e3, -5e3, 0), (5e3, -5e3, 0), (5e3, 5e3, 0), (-5e3, 5e3, 0)]
@@ -39,11 +59,7 @@ def make_studio(size: tuple[int, int], samples: int = 32) -> Any:
     grass = graph.call("ShaderNodeBsdfDiffuse", {"Color": (0.17, 0.2, 0.07, 1)})
     graph.node("ShaderNodeOutputMaterial", {"Surface": grass})
     ground.materials.append(material)
-    _add(scene, ground)
-
-    camera = bpy.data.cameras.new("Camera")
-    camera.sensor_fit, camera.angle_y, camera.clip_end = "VERTICAL", FIELD_OF_VIEW, 2e4
-    scene.camera = _add(scene, camera)
+    add_object(scene, ground)
     return scene
 
 
@@ -64,27 +80,47 @@ def frame_objects(scene: Any, objects: list[Any]) -> None:
 
 
 def render(scene: Any, path: Path) -> None:
-    with bpy.context.temp_override(scene=scene):
-        bpy.ops.render.render()
-    bpy.data.images["Render Result"].save_render(str(path), scene=scene)
+    """To a PNG file."""
+    with TemporaryDirectory() as folder:
+        # Blender would read a # in the path as the frame's number.
+        scene.render.filepath = draft = str(Path(folder) / "picture.png")
+        with bpy.context.temp_override(scene=scene):
+            bpy.ops.render.render(write_still=True)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(draft, path)
+        except OSError as error:
+            raise ExportError(f"Could not write '{path}': {error.strerror}.") from error
 
 
-def _sky() -> Any:
+def rendered(scene: Any) -> Floats:
+    """(rows, columns, 4) sRGB, bottom row first."""
+    with TemporaryDirectory() as folder:
+        render(scene, path := Path(folder) / "picture.png")
+        image = bpy.data.images.load(str(path))
+        pixels = read_pixels(image)
+    bpy.data.images.remove(image)
+    return pixels
+
+
+def remove_scene(scene: Any, keep: list[Any]) -> None:
+    """With its world and objects, and their data but for those to keep."""
+    data = {obj.data for obj in scene.objects} - set(keep)
+    materials = [material for item in data for material in getattr(item, "materials", ())]
+    doomed = [*scene.objects, *data, *materials, scene.world]
+    bpy.data.scenes.remove(scene)
+    bpy.data.batch_remove([item for item in doomed if item])
+
+
+def new_world() -> tuple[Any, Graph]:
     world: Any = bpy.data.worlds.new("Sky")
     if bpy.app.version < (5, 0):
         world.use_nodes = True
     world.node_tree.nodes.clear()
-    graph = Graph(world.node_tree)
-    height = graph.components(graph.call("ShaderNodeTexCoord"))[2]
-    haze = graph.power(1.0 - graph.maximum(height, 0.0), 4.0)
-    colour = graph.vector(0.33, 0.5, 0.85) + graph.vector(0.5, 0.38, 0.1) * haze
-    graph.node(
-        "ShaderNodeOutputWorld", {"Surface": graph.call("ShaderNodeBackground", {0: colour})}
-    )
-    return world
+    return world, Graph(world.node_tree)
 
 
-def _add(scene: Any, data: Any) -> Any:
+def add_object(scene: Any, data: Any) -> Any:
     obj = bpy.data.objects.new(data.name, data)
     scene.collection.objects.link(obj)
     return obj

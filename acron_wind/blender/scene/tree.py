@@ -10,6 +10,7 @@ from ...errors import AcronError
 from ...skeleton import Skeleton
 from ...trees.mesher import TreeMesh
 from ...trees.recipe import Recipe
+from ...wind import Gains, Wood
 from ...wind.formula import MAX_FLUTTER_HZ
 from ..nodes.names import TINT
 from ..nodes.sway import is_sway_group, sway_group
@@ -21,41 +22,52 @@ from .record import Record
 EDITED = "The mesh has been edited, and growing it again would lose that. Use Regrow to go ahead."
 
 
-def add_tree(collection: Any, recipe: Recipe) -> Any:
-    """A new object at the origin."""
+def add_tree(recipe: Recipe) -> Any:
+    """A new object at the origin, in no collection."""
     grown = _grow(recipe)
-    name = recipe.species.name.replace("_", " ").title()
-    mesh = bpy.data.meshes.new(name)
-    _write(mesh, recipe, *grown, np.eye(3, 4))
-    tree: Any = bpy.data.objects.new(name, mesh)
-    tree.modifiers.new("Acron Wind", "NODES").node_group = sway_group()
-    collection.objects.link(tree)
+    mesh = bpy.data.meshes.new(recipe.species.title)
+    write_tree(mesh, recipe, *grown, np.eye(3, 4))
+    tree = new_tree_object(mesh)
+    assign_materials(tree, recipe)
     return tree
 
 
-def change_tree(tree: Any, recipe: Recipe) -> None:
-    """Bring the mesh into line with a recipe. A change of wood leaves the geometry alone."""
+def new_tree_object(mesh: Any) -> Any:
+    tree: Any = bpy.data.objects.new(mesh.name, mesh)
+    tree.modifiers.new("Acron Wind", "NODES").node_group = sway_group()
+    return tree
+
+
+def retune_tree(tree: Any, wood: Wood, gains: Gains) -> None:
+    """Change how a tree sways, and leave its geometry alone, edits and all."""
     mesh, record = tree.data, Record(tree.data)
     _check_writable(mesh)
     follow_edits(mesh)
-    if recipe.grows_like(record.recipe):
-        if not _is_bound(mesh):
-            raise AcronError("The mesh has lost its wind data, as remeshing does. Use Regrow.")
-        rewrite_columns(mesh, recipe)
-        record.set_recipe(recipe)
+    if not _is_bound(mesh):
+        raise AcronError("The mesh has lost its wind data, as remeshing does. Use Regrow.")
+    recipe = record.recipe.with_wood(wood, gains)
+    rewrite_columns(mesh, recipe)
+    record.set_recipe(recipe)
+
+
+def reshape_tree(tree: Any, recipe: Recipe) -> None:
+    """Grow a tree again if its recipe has changed, unless that would lose edits to its mesh."""
+    mesh, record = tree.data, Record(tree.data)
+    follow_edits(mesh)
+    if recipe.growth_digest() == record.values["growth"]:
         return
+    _check_writable(mesh)
     record.values["edited"] = bool(tree.vertex_groups) or edits.is_edited(mesh)
     if record.values["edited"]:
         raise AcronError(EDITED)
-    _write(mesh, recipe, *_grow(recipe), record.matrix)
+    write_tree(mesh, recipe, *_grow(recipe), record.matrix)
+    assign_materials(tree, recipe)
 
 
-def regrow_tree(tree: Any) -> Any:
+def regrow_tree(tree: Any, recipe: Recipe) -> Any:
     """Grow an edited tree afresh. Its edited mesh lives on in a hidden copy, which is returned."""
     _check_writable(tree.data)
     follow_edits(tree.data)
-    record = Record(tree.data)
-    recipe, matrix = record.recipe, record.matrix
     grown = _grow(recipe)
     kept = tree.copy()
     kept.name = f"{tree.name} (edited)"
@@ -66,8 +78,9 @@ def regrow_tree(tree: Any) -> Any:
     mesh = bpy.data.meshes.new(tree.data.name)
     for material in tree.data.materials:
         mesh.materials.append(material)
-    _write(mesh, recipe, *grown, matrix)
+    write_tree(mesh, recipe, *grown, Record(tree.data).matrix)
     tree.data = mesh
+    assign_materials(tree, recipe)
     return kept
 
 
@@ -103,11 +116,13 @@ def sway_modifiers(obj: Any) -> list[Any]:
 
 
 def _grow(recipe: Recipe) -> tuple[Skeleton, TreeMesh]:
-    skeleton = recipe.species.grow(recipe.specimen.seed)
+    skeleton = recipe.grow()
     return skeleton, recipe.make_mesher().mesh(skeleton)
 
 
-def _write(mesh: Any, recipe: Recipe, skeleton: Skeleton, grown: TreeMesh, matrix: Floats) -> None:
+def write_tree(
+    mesh: Any, recipe: Recipe, skeleton: Skeleton, grown: TreeMesh, matrix: Floats
+) -> None:
     surface = grown.surface
     meshes.write_surface(mesh, surface)
     meshes.write(mesh, edits.REST, "FLOAT_VECTOR", surface.position)
@@ -117,7 +132,6 @@ def _write(mesh: Any, recipe: Recipe, skeleton: Skeleton, grown: TreeMesh, matri
     mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = TINT
     if not np.array_equal(matrix, np.eye(3, 4)):
         meshes.transform(mesh, matrix)
-    assign_materials(mesh, recipe.species)
 
     record = Record.create(mesh, skeleton, grown.binding, matrix)
     write_fresh_columns(mesh, recipe, skeleton, grown.binding, surface.part)

@@ -4,9 +4,11 @@ from typing import Any
 
 import bpy
 
-from . import export, grow, panels, wind
+from . import export, grow, handwork, panels, picker, species, wind
 
-_CLASSES = (*grow.CLASSES, *wind.CLASSES, *export.CLASSES, *panels.CLASSES)
+_CLASSES = [
+    cls for module in (grow, species, handwork, wind, export, panels) for cls in module.CLASSES
+]
 _MENUS: tuple[tuple[Any, Any], ...] = (
     (bpy.types.VIEW3D_MT_mesh_add, grow.add_menu_entry),
     (bpy.types.TOPBAR_MT_file_export, export.export_menu_entry),
@@ -15,6 +17,7 @@ _WINDOW_MANAGER: Any = bpy.types.WindowManager
 
 
 def register() -> None:
+    picker.register()
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     _WINDOW_MANAGER.acron_wind = bpy.props.PointerProperty(type=grow.AcronNextTree)
@@ -28,3 +31,4 @@ def unregister() -> None:
     del _WINDOW_MANAGER.acron_wind
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)
+    picker.unregister()

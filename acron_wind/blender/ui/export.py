@@ -8,6 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ...arguments import MODEL_SUFFIXES, TARGETS
 from ..export import export_trees
+from ..scene.levels import is_level, levels_of
 from ..scene.record import is_tree
 from .operator import AcronOperator
 
@@ -45,6 +46,13 @@ class ACRON_WIND_OT_export(AcronOperator):
             items=[("ATTRIBUTES", "Wind Data", "Carry the wind data in UV sets, for a shader")],
             options={"HIDDEN"},
         ),
+        "lods": BoolProperty(
+            name="Levels of Detail",
+            description="Write a chain of levels down to a billboard, named NAME_LOD0 and on",
+        ),
+        "collider": BoolProperty(
+            name="Trunk Collider", description="Write a convex trunk collider"
+        ),
         "custom_attributes": BoolProperty(
             name="Custom Attributes",
             description="Also write the columns as _WIND0 to _WIND3, in glTF only",
@@ -60,6 +68,9 @@ class ACRON_WIND_OT_export(AcronOperator):
         tree = next(filter(is_tree, context.selected_objects))
         folder = Path(self.filepath or bpy.data.filepath).parent
         self.filepath = str(folder / f"{bpy.path.clean_name(tree.name).lower()}{self.file_format}")
+        if levels_of(tree):
+            self.lods = self.collider = True
+        self.collider = bool(self.collider)  # From here on it counts as set.
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
@@ -72,9 +83,12 @@ class ACRON_WIND_OT_export(AcronOperator):
         return True
 
     def run(self: Any, context: Any) -> None:
-        trees = [obj for obj in context.selected_objects if is_tree(obj)]
+        selected = context.selected_objects
+        trees = [o for o in selected if is_tree(o) and not (is_level(o) and o.parent in selected)]
+        # A script that asks for the chain gets the collider too, unless it says otherwise.
+        collider = self.collider if self.properties.is_property_set("collider") else self.lods
         path = Path(bpy.path.abspath(self.filepath)).absolute()
-        export_trees(trees, path, self.target, self.custom_attributes)
+        export_trees(trees, path, self.target, self.custom_attributes, self.lods, collider)
         self.report({"INFO"}, f"Exported {path.name}")
         if others := [obj.name for obj in context.selected_objects if not is_tree(obj)]:
             self.report({"WARNING"}, f"Left out, as they are not trees: {', '.join(others)}")

@@ -1,18 +1,20 @@
-"""Grow Tree and Regrow."""
+"""Grow Tree, Regrow and Make Levels."""
 
 from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
 
-from ...trees import Species
 from ...trees.recipe import Recipe, Specimen
+from ..scene.levels import make_levels
+from ..scene.library import load_species, species_files
 from ..scene.planting import plant_tree, select_only
 from ..scene.properties import declare
+from ..scene.recipes import show_recipe, wanted_recipe
+from ..scene.record import Record
 from ..scene.tree import regrow_tree
 from .operator import AcronOperator, TreeOperator
-
-_PRESETS = [(name, name.title(), "") for name in Species.presets()]
+from .picker import species_items
 
 
 class AcronNextTree(bpy.types.PropertyGroup):
@@ -20,7 +22,7 @@ class AcronNextTree(bpy.types.PropertyGroup):
 
     __annotations__ = {
         "species": EnumProperty(
-            name="Species", description="Choose the kind of tree", items=_PRESETS, default="oak"
+            name="Species", description="Choose the kind of tree", items=species_items
         ),
         **declare(Specimen),
     }
@@ -37,7 +39,7 @@ class ACRON_WIND_OT_grow_tree(AcronOperator):
             name="Species",
             description="Name a species, or give the path of a species file",
             default="oak",
-            search=lambda _self, _context, _text: Species.presets(),
+            search=lambda _self, _context, _text: list(species_files()),
         ),
         **declare(Specimen),
     }
@@ -45,6 +47,16 @@ class ACRON_WIND_OT_grow_tree(AcronOperator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         return cls.needs_object_mode(context)
+
+    def draw(self: Any, context: Any) -> None:
+        self.layout.use_property_split = True
+        for name in (
+            "species",
+            "seed",
+            "detail",
+            *(["triangles"] if self.detail == "CUSTOM" else []),
+        ):
+            self.layout.prop(self, name)
 
     def invoke(self, context: Any, _event: Any) -> Any:
         # In plain solid colours, a leaf card is an opaque slab.
@@ -54,8 +66,8 @@ class ACRON_WIND_OT_grow_tree(AcronOperator):
         return self.execute(context)
 
     def run(self: Any, context: Any) -> None:
-        species = Species.load(bpy.path.abspath(self.species))
-        recipe = Recipe(species, Specimen(self.seed, self.detail))
+        species = load_species(self.species)
+        recipe = Recipe(species, Specimen(self.seed, self.detail, self.triangles))
         select_only(context.view_layer, plant_tree(context.scene, context.collection, recipe))
 
 
@@ -66,9 +78,20 @@ class ACRON_WIND_OT_regrow(TreeOperator):
     bl_label = "Regrow"
 
     def run(self, context: Any) -> None:
-        kept = regrow_tree(context.object)
+        kept = regrow_tree(context.object, wanted_recipe(context.object))
         context.object.acron_wind.refusal = ""
         self.report({"INFO"}, f"The edited mesh is kept, hidden, as '{kept.name}'")
+
+
+class ACRON_WIND_OT_make_levels(TreeOperator):
+    """Make lower levels of detail, down to a billboard, in a row beside the tree"""
+
+    bl_idname = "acron_wind.make_levels"
+    bl_label = "Make Levels"
+
+    def run(self, context: Any) -> None:
+        for level in make_levels(context.object, wanted_recipe(context.object)):
+            show_recipe(level, Record(level.data).recipe)
 
 
 class ACRON_WIND_MT_add(bpy.types.Menu):
@@ -77,12 +100,19 @@ class ACRON_WIND_MT_add(bpy.types.Menu):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.operator_context = "INVOKE_REGION_WIN"
-        for name, label, _ in _PRESETS:
-            layout.operator(ACRON_WIND_OT_grow_tree.bl_idname, text=label).species = name
+        for name, label, _, icon, _ in species_items():
+            entry = layout.operator(ACRON_WIND_OT_grow_tree.bl_idname, text=label, icon_value=icon)
+            entry.species = name
 
 
 def add_menu_entry(menu: Any, _context: Any) -> None:
     menu.layout.menu(ACRON_WIND_MT_add.__name__, icon="FORCE_WIND")
 
 
-CLASSES = (AcronNextTree, ACRON_WIND_OT_grow_tree, ACRON_WIND_OT_regrow, ACRON_WIND_MT_add)
+CLASSES = (
+    AcronNextTree,
+    ACRON_WIND_OT_grow_tree,
+    ACRON_WIND_OT_regrow,
+    ACRON_WIND_OT_make_levels,
+    ACRON_WIND_MT_add,
+)

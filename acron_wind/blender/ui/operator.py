@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ...errors import AcronError
+from ..scene.levels import is_level
 from ..scene.record import is_tree
 
 
@@ -41,6 +42,6 @@ class TreeOperator(AcronOperator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return cls.needs(is_tree(context.object), "Select a tree") and cls.needs_object_mode(
-            context
-        )
+        tree = context.object
+        is_own = is_tree(tree) and not is_level(tree) and tree.is_editable
+        return cls.needs(is_own, "Select a tree of this file") and cls.needs_object_mode(context)

@@ -10,6 +10,7 @@ from ...trees.traits import SECTIONS
 from ...wind import Gains, Wood
 from ...wind.loops import looped_frequency
 from ..nodes.wind_colours import FAST_HZ, SLOW_HZ
+from ..scene.levels import are_current, is_level, levels_of
 from ..scene.record import Record, is_tree
 from ..scene.tree import world_frequencies
 
@@ -29,7 +30,8 @@ class _Panel(bpy.types.Panel):
 class _TreePanel(_Panel):
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return is_tree(context.object) and Record(context.object.data).is_readable
+        tree = context.object
+        return is_tree(tree) and not is_level(tree) and Record(tree.data).is_readable
 
 
 class _ShapePanel(_TreePanel):
@@ -37,9 +39,7 @@ class _ShapePanel(_TreePanel):
 
     def column(self, context: Any) -> Any:
         column = self.layout.column()
-        column.enabled = (
-            context.mode == "OBJECT" and not Record(context.object.data).values["edited"]
-        )
+        column.enabled = context.mode == "OBJECT" and not Record(context.object.data).is_locked
         return column
 
 
@@ -48,14 +48,18 @@ class ACRON_WIND_PT_grow(_Panel):
 
     def draw(self, context: Any) -> None:
         choices = context.window_manager.acron_wind
-        self.layout.prop(choices, "species", text="")
-        row = self.layout.row(align=True)
-        row.prop(choices, "seed")
-        row.prop(choices, "detail", text="")
-        row = self.layout.row(align=True)
+        split = self.layout.split(factor=0.36)
+        split.template_icon_view(choices, "species", show_labels=True, scale=4.3, scale_popup=6)
+        column = split.column()
+        row = column.row(align=True)
+        row.prop(choices, "species", text="", icon="NONE")
+        row.menu("ACRON_WIND_MT_species", text="", icon="DOWNARROW_HLT")
+        _specimen(column, choices)
+        row = column.row()
         row.scale_y = 1.4
         grow = row.operator("acron_wind.grow_tree", icon="ADD")
         grow.species, grow.seed, grow.detail = choices.species, choices.seed, choices.detail
+        grow.triangles = choices.triangles
 
 
 class ACRON_WIND_PT_tree(_ShapePanel):
@@ -69,9 +73,7 @@ class ACRON_WIND_PT_tree(_ShapePanel):
             box.operator("acron_wind.regrow", icon="FILE_REFRESH")
         elif tree.acron_wind.refusal:
             _note(self.layout, context, tree.acron_wind.refusal, "ERROR")
-        row = self.column(context).row(align=True)
-        row.prop(tree.acron_wind, "seed")
-        row.prop(tree.acron_wind, "detail", text="")
+        _specimen(self.column(context), tree.acron_wind)
         self.layout.operator("acron_wind.export", text="Export…", icon="EXPORT")
 
 
@@ -101,7 +103,7 @@ class ACRON_WIND_PT_shape(_ShapePanel):
         _sliders(column, settings, [name for name in SECTIONS["shape"].specs() if name != "season"])
 
 
-class ACRON_WIND_PT_levels(_ShapePanel):
+class ACRON_WIND_PT_branching(_ShapePanel):
     bl_label = "Branching"
     bl_parent_id = "ACRON_WIND_PT_tree"
     bl_options = {"DEFAULT_CLOSED"}
@@ -114,6 +116,83 @@ class ACRON_WIND_PT_levels(_ShapePanel):
             if body:
                 body.enabled = enabled
                 _sliders(body, getattr(context.object.acron_wind, name), SECTIONS[name].specs())
+
+
+class ACRON_WIND_PT_handwork(_ShapePanel):
+    bl_label = "Hand Work"
+    bl_parent_id = "ACRON_WIND_PT_tree"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        column, settings = self.column(context), context.object.acron_wind
+        for name, operator, icon in (
+            ("drawing", "acron_wind.draw_stems", "GREASEPENCIL"),
+            ("envelope", "acron_wind.add_envelope", "MESH_ICOSPHERE"),
+        ):
+            row = column.row(align=True)
+            row.operator(operator, icon=icon)
+            row.prop(settings, name, text="")
+        row = column.row(align=True)
+        row.operator("acron_wind.cut_branch", icon="EYEDROPPER")
+        row.operator("acron_wind.stiffen_branch", icon="EYEDROPPER")
+        for item in settings.treatments:
+            row = column.row(align=True)
+            row.label(text=item.name or "Branch")
+            row.prop(item, "cut", toggle=True)
+            row.prop(item, "stiffness", text="")
+            row.operator("acron_wind.restore_branch", text="", icon="X").key = item.key
+
+
+class ACRON_WIND_PT_textures(_ShapePanel):
+    bl_label = "Own Leaves and Bark"
+    bl_parent_id = "ACRON_WIND_PT_tree"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        column, settings = self.column(context), context.object.acron_wind
+        column.use_property_split, column.use_property_decorate = True, False
+        column.prop(settings, "leaf_object")
+        for name in ("leaf_image", "bark_image", "bark_normal_image"):
+            column.template_ID(
+                settings, name, open="image.open", text=settings.bl_rna.properties[name].name
+            )
+            if name == "leaf_image" and settings.leaf_image:
+                column.prop(settings, "leaf_is_spray")
+
+
+class ACRON_WIND_PT_levels(_TreePanel):
+    bl_label = "Levels of Detail"
+    bl_parent_id = "ACRON_WIND_PT_tree"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        tree, column = context.object, self.layout.column(align=True)
+        levels = levels_of(tree)
+        for index, level in enumerate([tree, *levels]):
+            column.label(text=f"LOD{index}: {Record(level.data).values['triangles']:,} triangles")
+        if levels and not are_current(tree, levels):
+            _note(self.layout, context, "Out of date. An export makes fresh ones.", "INFO")
+        self.layout.operator("acron_wind.make_levels", icon="MOD_DECIM")
+
+
+class ACRON_WIND_PT_part(_Panel):
+    """For a tree's drawing, envelope or level of detail."""
+
+    bl_label = "Part of a Tree"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        obj = context.object
+        return bool(obj) and is_tree(obj.parent) and not _TreePanel.poll(context)
+
+    def draw(self, context: Any) -> None:
+        tree = context.object.parent
+        if context.object == tree.acron_wind.drawing:
+            hint = "Draw up from the ground for a trunk, or out from a stem for a limb."
+            _note(self.layout, context, hint, "GREASEPENCIL")
+        if tree.acron_wind.refusal:
+            _note(self.layout, context, tree.acron_wind.refusal, "ERROR")
+        self.layout.operator("acron_wind.back_to_tree", text=f"Back to {tree.name}", icon="BACK")
 
 
 class ACRON_WIND_PT_wind(_Panel):
@@ -146,6 +225,15 @@ class ACRON_WIND_PT_view(_Panel):
             self.layout.label(text=_LEGENDS[wind.colours])
 
 
+def _specimen(layout: Any, group: Any) -> None:
+    column = layout.column(align=True)
+    row = column.row(align=True)
+    row.prop(group, "seed")
+    row.prop(group, "detail", text="")
+    if group.detail == "CUSTOM":
+        column.prop(group, "triangles")
+
+
 def _sliders(layout: Any, group: Any, names: Iterable[str]) -> None:
     column = layout.column(align=True)
     for name in names:
@@ -167,7 +255,11 @@ CLASSES = (
     ACRON_WIND_PT_tree,
     ACRON_WIND_PT_wood,
     ACRON_WIND_PT_shape,
+    ACRON_WIND_PT_handwork,
+    ACRON_WIND_PT_textures,
+    ACRON_WIND_PT_branching,
     ACRON_WIND_PT_levels,
+    ACRON_WIND_PT_part,
     ACRON_WIND_PT_wind,
     ACRON_WIND_PT_view,
 )

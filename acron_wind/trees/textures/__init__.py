@@ -3,6 +3,7 @@
 from .atlas import BOUGH, LEAF, SPRAYS, foliage_atlas, tile_alpha, tile_uv
 from .bark import BARK_ASPECT, bark_maps
 from .maps import Maps, linear
+from .picture import Picture
 
 __all__ = [
     "BARK_ASPECT",
@@ -10,6 +11,7 @@ __all__ = [
     "LEAF",
     "SPRAYS",
     "Maps",
+    "Picture",
     "bark_maps",
     "foliage_atlas",
     "linear",

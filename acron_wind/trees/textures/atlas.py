@@ -7,11 +7,12 @@ import numpy as np
 
 from ... import keys
 from ...arrays import Floats, cross
-from ..spray import Spray, lay_out
+from ..spray import BUD_RADIUS, Spray, lay_out, lay_out_bough
 from ..traits import Leaf
 from .canvas import ALPHA, COLOUR, SLOPE, Canvas
 from .leaves import paint_leaf, stalk
-from .maps import Maps, halved, make_maps, srgb
+from .maps import Maps, bled, halved, make_maps, srgb
+from .picture import Picture
 
 SPRAYS, BOUGH, LEAF = (0, 1), 2, 3
 """The tiles, left to right from the bottom row."""
@@ -21,30 +22,27 @@ SPRING_LEAF = 0.72
 
 
 @lru_cache(maxsize=4)
-def foliage_atlas(leaf: Leaf, season: str) -> Maps:
+def foliage_atlas(leaf: Leaf, season: str, picture: Picture | None = None) -> Maps:
+    """With a picture, the sprays are made of that leaf, or are that spray."""
     wood = srgb(leaf.shoot_colour)
-    single = paint_leaf(leaf.outline, TILE_PIXELS, _leaf_colour(leaf, season), wood)
-    if leaf.length == 1:
-        tiles = [single] * 4
+    if picture:
+        single = picture.on_canvas(TILE_PIXELS)
     else:
-        sprays = [
-            _paint_spray(seasonal_spray(leaf, tile, season), single, wood, season)
-            for tile in SPRAYS
-        ]
-        bough = replace(
-            leaf, length=0.42, spacing=0.2, opposite=False, side_shoots=2, spray_width=1
-        )
-        bough = replace(bough, angle=min(leaf.angle, 50 * leaf.spray_width))
-        tiles = [*sprays, _paint_spray(lay_out(bough, BOUGH), sprays[0], wood, "SUMMER"), single]
+        single = paint_leaf(leaf.outline, TILE_PIXELS, _leaf_colour(leaf, season), wood)
+    if (leaf.length == 1 or (picture and picture.is_spray)) and season != "BARE":
+        sprays = [single, single]
+    else:
+        layouts = (seasonal_spray(leaf, tile, season) for tile in SPRAYS)
+        sprays = [_paint_spray(layout, single, wood, season) for layout in layouts]
+    tiles = [*sprays, _paint_spray(lay_out_bough(leaf), sprays[0], wood, "SUMMER"), single]
     rows = [np.hstack([tile.pixels for tile in tiles[start : start + 2]]) for start in (0, 2)]
     pixels = np.vstack(rows)
 
     alpha = pixels[..., ALPHA]
-    half = halved(pixels)
-    colour = _bleed(pixels, half)
+    colour = bled(pixels[..., COLOUR], alpha[..., None])
     rough = leaf.roughness + 0.5 * (colour[..., 1].mean() - colour[::4, ::4, 1])
     # Lifted a little, so that needles and stalks survive a cut-off at one half.
-    return make_maps(colour, np.sqrt(alpha), half[..., SLOPE], rough)
+    return make_maps(colour, np.sqrt(alpha), halved(pixels[..., SLOPE]), rough)
 
 
 def seasonal_spray(leaf: Leaf, variant: int, season: str) -> Spray:
@@ -76,11 +74,11 @@ def _paint_spray(spray: Spray, leaf: Canvas, wood: Floats, season: str) -> Canva
     for base, tip, radius in zip(
         spray.shoot_base, spray.shoot_tip, spray.shoot_radius, strict=True
     ):
-        canvas.blade(base[:2], tip[:2], 1.3 * radius, stalk, wood)
+        canvas.blade(base[:2], tip[:2], radius, stalk, wood)
     forward = spray.leaf_direction * spray.leaf_length[:, None]
     if season == "BARE":
         for base, reach in zip(spray.leaf_base[:, :2], forward[:, :2], strict=True):
-            canvas.blade(base, base + 0.6 * reach, 0.0022, stalk, wood)
+            canvas.blade(base, base + 0.6 * reach, BUD_RADIUS, stalk, wood)
         return canvas
 
     source = leaf.shrunk(spray.leaf_length.max(initial=0) * TILE_PIXELS * 0.7)
@@ -98,14 +96,3 @@ def leaf_tones(key: keys.Keys, season: str) -> Floats:
     """(leaves, 3) factors near 1 on each leaf's sRGB colour. Autumn leaves differ most."""
     hue = np.array([0.05, -0.16, -0.05] if season == "AUTUMN" else [0.1, 0.03, -0.06])
     return 1 + 0.07 * keys.signed(key, "tone")[:, None] + hue * keys.signed(key, "hue")[:, None]
-
-
-def _bleed(pixels: Floats, half: Floats) -> Floats:
-    """(rows, columns, 3) the colour, carried on past the alpha's edge so that no fringe shows."""
-    if len(half) == 1:
-        around = half[..., COLOUR] / np.maximum(half[..., ALPHA, None], 1e-9)
-    else:
-        around = _bleed(half, halved(half))
-    around = around.repeat(2, axis=0).repeat(2, axis=1)
-    around *= 1 - pixels[..., ALPHA, None]
-    return around + pixels[..., COLOUR]

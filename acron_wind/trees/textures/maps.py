@@ -37,6 +37,17 @@ def halved(image: Floats) -> Floats:
     return (image[::2, ::2] + image[1::2, ::2] + image[::2, 1::2] + image[1::2, 1::2]) / 4
 
 
+def bled(colour: Floats, alpha: Floats) -> Floats:
+    """Premultiplied colour made straight, and carried on past its edge so that no fringe shows.
+
+    Both are square, a power of two a side, and alpha has one channel.
+    """
+    if len(alpha) == 1:
+        return colour / np.maximum(alpha, 1e-9)
+    around = bled(halved(colour), halved(alpha)).repeat(2, axis=0).repeat(2, axis=1)
+    return colour + around * (1 - alpha)
+
+
 def _rgba(rgb: Floats, alpha: Floats | float = 1.0) -> Floats:
     image = np.empty((*rgb.shape[:2], 4), np.float32)
     image[..., :3], image[..., 3] = rgb, alpha

@@ -1,0 +1,120 @@
+"""A tree's chain of lower levels of detail. All come from its skeleton, so all sway alike."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from zlib import crc32
+
+import bpy
+import numpy as np
+
+from ...trees.billboard import make_billboard, view_frame
+from ...trees.detail import lower_budgets
+from ...trees.recipe import Recipe
+from . import edits, meshes
+from .images import packed_image
+from .materials import billboard_material
+from .photograph import photograph_tree
+from .record import Record, is_tree
+from .tree import follow_edits, new_tree_object, write_tree
+
+_LEVEL = "acron_wind_level"
+"""On a child of a tree: its place in the chain, from 1."""
+_SOURCE = "acron_wind_source"
+"""On a level: a digest of the tree that it was made from."""
+
+
+def is_level(obj: Any) -> bool:
+    return is_tree(obj) and _LEVEL in obj and is_tree(obj.parent)
+
+
+def levels_of(tree: Any) -> list[Any]:
+    return sorted(filter(is_level, tree.children), key=lambda level: level[_LEVEL])
+
+
+def are_current(tree: Any, levels: list[Any]) -> bool:
+    expected = len(lower_budgets(Record(tree.data).values["triangles"])) + 1
+    return [level[_SOURCE] for level in levels] == [_source(tree)] * expected
+
+
+def make_levels(tree: Any, recipe: Recipe) -> list[Any]:
+    """Make the chain afresh, as children in a row beside the tree that do not render.
+
+    A level that the artist has edited is set aside, not deleted.
+    """
+    chain = _build(tree, recipe)
+    for old in levels_of(tree):
+        if edits.is_edited(old.data):
+            del old[_LEVEL]
+            old.name = f"{old.name} (edited)"
+            old.hide_set(True)
+        else:
+            _discard(old.data)
+    spacing = 1.1 * np.ptp(np.array(tree.bound_box)[:, 0])
+    for index, mesh in enumerate(chain, start=1):
+        mesh.name = f"{tree.name}_LOD{index}"
+        level = new_tree_object(mesh)
+        level.parent, level.location.x, level.hide_render = tree, index * spacing, True
+        level[_LEVEL], level[_SOURCE] = index, _source(tree)
+        for collection in tree.users_collection:
+            collection.objects.link(level)
+    return levels_of(tree)
+
+
+@contextmanager
+def chain_for_export(tree: Any, recipe: Recipe) -> Iterator[list[Any]]:
+    """The tree's own levels if they are up to date, and otherwise ones made for the moment."""
+    if are_current(tree, levels := levels_of(tree)):
+        yield levels
+        return
+    chain = _build(tree, recipe)
+    try:
+        yield [new_tree_object(mesh) for mesh in chain]
+    finally:
+        for mesh in chain:
+            _discard(mesh)
+
+
+def _build(tree: Any, recipe: Recipe) -> list[Any]:
+    follow_edits(tree.data)
+    record = Record(tree.data)
+    skeleton, _ = record.arrays()
+    recipes = [recipe.with_budget(budget) for budget in lower_budgets(record.values["triangles"])]
+    grown = [lower.make_mesher().mesh(skeleton) for lower in recipes]
+    materials = [[slot.material for slot in tree.material_slots]] * len(grown)
+
+    to_grown = np.linalg.pinv(np.vstack([record.matrix, [0, 0, 0, 1]]))
+    frame = view_frame(edits.transformed(to_grown[:3], meshes.read(tree.data, "position")))
+    name = f"{tree.name} Billboard"
+    image = packed_image(name, photograph_tree(tree.data, to_grown, *frame), is_colour=True)
+    recipes.append(recipe)
+    grown.append(make_billboard(skeleton, *frame))
+    materials.append([billboard_material(name, image)])
+
+    chain = []
+    for lower, level, slots in zip(recipes, grown, materials, strict=True):
+        chain.append(mesh := bpy.data.meshes.new("Level"))
+        write_tree(mesh, lower, skeleton, level, record.matrix)
+        for material in slots:
+            mesh.materials.append(material)
+    return chain
+
+
+def _discard(mesh: Any) -> None:
+    """With its objects, and a billboard's material and image."""
+    materials = [material for material in mesh.materials if material and material.users == 1]
+    nodes = [
+        node for material in materials if material.node_tree for node in material.node_tree.nodes
+    ]
+    images = {
+        node.image for node in nodes if getattr(node, "image", None) and node.image.users == 1
+    }
+    bpy.data.meshes.remove(mesh)
+    bpy.data.batch_remove([*materials, *images])
+
+
+def _source(tree: Any) -> str:
+    """The wood is left out, since its sliders reach the levels at once."""
+    values = Record(tree.data).values
+    materials = [slot.name for slot in tree.material_slots]
+    return f"{crc32(repr([values['growth'], values['positions'], materials]).encode()):08x}"

@@ -1,0 +1,39 @@
+"""An artist's own picture of a leaf or a spray."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...arrays import Floats
+from ...errors import AcronError
+from .canvas import ALPHA, COLOUR, Canvas
+
+MARGIN = 0.97
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: Floats = field(compare=False)
+    """(rows, columns, 4) sRGB with straight alpha. The stalk is at the middle of the bottom row."""
+    digest: int
+    """Of the pixels, so that equal pictures share their textures."""
+    is_spray: bool = False
+
+    def on_canvas(self, size: int) -> Canvas:
+        """Cropped to its alpha, and as large as fits."""
+        rows, columns = np.nonzero(self.pixels[..., 3] > 0.5)
+        if not len(rows):
+            raise AcronError("The leaf image is wholly transparent.")
+        middle = self.pixels.shape[1] / 2
+        span = max(np.ptp(rows) + 1, 2 * np.abs(columns + 0.5 - middle).max()) / MARGIN
+        place = (np.arange(size) + 0.5) / size
+        row, column = (
+            (rows.min() + place * span).astype(int),
+            np.floor(middle + (place - 0.5) * span),
+        )
+        picked = self.pixels.take(row, 0, mode="clip").take(column.astype(int), 1, mode="clip")
+        inside = (row < len(self.pixels))[:, None] & (column >= 0) & (column < 2 * middle)
+        canvas = Canvas.blank(size)
+        canvas.pixels[..., ALPHA] = picked[..., 3] * inside
+        canvas.pixels[..., COLOUR] = picked[..., :3] * canvas.pixels[..., ALPHA, None]
+        return canvas

@@ -1,0 +1,120 @@
+import bpy
+import numpy as np
+import pytest
+
+from acron_wind.blender.scene.columns import read_columns
+from acron_wind.blender.scene.levels import levels_of
+from acron_wind.blender.scene.studio import add_object, cycles_scene, remove_scene, rendered
+from support.gltf import Glb
+from support.plants import PRESETS
+from support.scene import evaluated, furthest, grow, positions
+
+operators = bpy.ops.acron_wind
+
+
+def triangles(tree):
+    return len(tree.data.loop_triangles)
+
+
+def coverage(mesh, size):
+    """The share of a frame that Cycles finds covered, from four directions and so their opposites."""
+    scene = cycles_scene((480, 120), samples=2)
+    scene.render.film_transparent, scene.cycles.max_bounces = True, 0
+    scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", 4 * size
+    scene.camera.location, scene.camera.rotation_euler = (
+        (1.5 * size, -99, size / 2),
+        (np.pi / 2, 0, 0),
+    )
+    for view in range(4):
+        copy = add_object(scene, mesh)
+        copy.location.x, copy.rotation_euler.z = view * size, view * np.pi / 4
+    alpha = rendered(scene)[..., 3]
+    remove_scene(scene, keep=[mesh])
+    return alpha.reshape(120, 4, 120).mean(axis=(0, 2))
+
+
+@pytest.mark.parametrize(
+    ("name", "season", "detail"),
+    [
+        *((name, "SUMMER", "GAME") for name in PRESETS),
+        ("oak", "BARE", "GAME"),
+        ("birch", "BARE", "FILM"),
+        ("ash", "AUTUMN", "FILM"),
+    ],
+)
+def test_mesh_levels_keep_the_coverage_of_the_first(name, season, detail):
+    tree = grow(name, detail=detail)
+    tree.acron_wind.season = season
+    size = 1.1 * max(
+        2 * np.linalg.norm(positions(tree.data)[:, :2], axis=1).max(), tree.dimensions.z
+    )
+    first = coverage(tree.data, size)
+    for budget in (12_000, 5_000, 2_000):
+        tree.acron_wind.triangles, tree.acron_wind.detail = budget, "CUSTOM"
+        assert 0.75 * budget < triangles(tree) <= budget
+        np.testing.assert_allclose(
+            coverage(tree.data, size) / first, 1, atol=0.1, err_msg=str(budget)
+        )
+
+
+def trunk_top(tree, frame):
+    rest, (wind0, *_) = positions(tree.data), read_columns(tree.data)
+    trunk = np.flatnonzero((wind0[:, 3] == 0) & (wind0[:, 2] == 0))
+    return (evaluated(tree, frame) - rest)[trunk[rest[trunk, 2].argmax()]]
+
+
+def test_a_chain_sways_as_one_follows_the_wood_and_spares_edits():
+    tree = grow("aspen")
+    operators.make_levels()
+    levels = levels_of(tree)
+    assert [level.name for level in levels] == [f"Aspen_LOD{n}" for n in (1, 2, 3, 4)]
+    assert [triangles(level) for level in levels] == sorted(map(triangles, levels), reverse=True)
+    assert triangles(levels[-1]) == 64
+
+    tree.acron_wind.wood_stiffness = 3
+    modes = set(map(bytes, read_columns(tree.data).wind3[:, :2]))
+    for level in levels:
+        level.location.x = 0
+        assert set(map(bytes, read_columns(level.data).wind3[:, :2])) <= modes
+        for frame in (5, 300):
+            assert furthest(trunk_top(level, frame)[None], trunk_top(tree, frame)[None]) < 0.002
+
+    levels[1].data.vertices[0].co.x += 1
+    images = len(bpy.data.images)
+    operators.make_levels()
+    assert {obj.name for obj in tree.children} == {
+        "Aspen_LOD2 (edited)",
+        *(f"Aspen_LOD{n}" for n in (1, 2, 3, 4)),
+    }
+    assert len(bpy.data.images) == images
+
+
+@pytest.mark.parametrize("made", [False, True])
+def test_an_export_takes_a_fresh_chain_and_a_collider(tmp_path, made):
+    tree = grow("palm", detail="MOBILE")
+    if made:
+        operators.make_levels()
+        bpy.ops.object.select_all(action="SELECT")
+    tree.acron_wind.height, tree.location.y = 6, 2
+    before = [list(data) for data in (bpy.data.objects, bpy.data.meshes, bpy.data.materials)]
+    operators.export(filepath=str(tmp_path / "palm.glb"), lods=True)
+    assert [
+        list(data) for data in (bpy.data.objects, bpy.data.meshes, bpy.data.materials)
+    ] == before
+
+    glb = Glb(tmp_path / "palm.glb")
+    nodes = {node["name"]: node for node in glb.json["nodes"]}
+    assert set(nodes) == {"Palm_LOD0", "Palm_LOD1", "Palm_LOD2", "UCX_Palm_00"}
+    assert all(node["translation"] == [0, 0, -2] for node in nodes.values())
+    heights = [glb.positions(nodes[f"Palm_LOD{n}"]["mesh"])[:, 2].max() for n in range(3)]
+    np.testing.assert_allclose(heights, tree.dimensions.z, rtol=0.1)
+
+    hull = glb.json["meshes"][nodes["UCX_Palm_00"]["mesh"]]["primitives"][0]
+    a, b, c = glb.positions(nodes["UCX_Palm_00"]["mesh"])[
+        glb.accessor(hull["indices"]).reshape(-1, 3).T
+    ]
+    outwards = np.cross(b - a, c - a)
+    outwards /= np.linalg.norm(outwards, axis=1)[:, None]
+    bark = positions(tree.data)[read_columns(tree.data).wind0[:, 3] == 0]
+    bark = bark[(bark[:, 2] > 0.8) & (bark[:, 2] < 5)]
+    assert 0.06 > ((bark[:, None] - a) * outwards).sum(axis=2).max() > -0.06
