@@ -56,6 +56,16 @@ def smoothstep(low: Floats | float, high: Floats | float, value: Floats) -> Floa
     return share * share * (3 - 2 * share)
 
 
+def along_paths(paths: Floats, share: Floats) -> Floats:
+    """(paths, n, 3) points at (paths, n) shares of the way through each path's points."""
+    place = share * (paths.shape[1] - 1)
+    node = np.minimum(place.astype(np.int64), paths.shape[1] - 2)
+    row = np.arange(len(paths))[:, None]
+    start = paths[row, node]
+    points: Floats = start + (paths[row, node + 1] - start) * (place - node)[..., None]
+    return points
+
+
 def starts(counts: Ints) -> Ints:
     """(groups + 1,) where each group begins, and the last ends, when laid end to end."""
     return np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)

@@ -1,9 +1,9 @@
 """Declare a parameter once. Validation, Blender's properties and the reference derive from it."""
 
 import re
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 from .errors import ParameterError, suggestion
 
@@ -105,8 +105,12 @@ class Section:
     def specs(cls) -> dict[str, Spec]:
         return {item.name: item.metadata["spec"] for item in fields(cls)}
 
-    @classmethod
-    def check_keys(cls, keys: list[str]) -> None:
-        for key in keys:
-            if key not in cls.specs():
-                raise ParameterError(f"has no key '{key}'. {suggestion(key, cls.specs())}")
+    def changed(self, values: dict[str, Any]) -> Self:
+        """A copy with values as a person typed them: choices may be in any letter case."""
+        specs, changes = self.specs(), dict(values)
+        for key, value in values.items():
+            if key not in specs:
+                raise ParameterError(f"has no key '{key}'. {suggestion(key, specs)}")
+            if isinstance(specs[key], Choice) and isinstance(value, str):
+                changes[key] = value.strip().upper()
+        return replace(self, **changes)

@@ -21,8 +21,8 @@ def unstable_blender() -> Path:
     """A launcher for Debian unstable's Blender, which sees that root's /usr and Godot with it."""
     need_system_packages("bubblewrap")
     root = _bootstrap("unstable", "sid", UNSTABLE_PACKAGES, "--variant=apt")
-    binds = ["--ro-bind", root / "usr", "/usr", "--ro-bind", root / "etc", "/etc"]
-    sandbox = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", *binds]
+    binds: list[str | Path] = ["--ro-bind", root / "usr", "/usr", "--ro-bind", root / "etc", "/etc"]
+    sandbox: list[str | Path] = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", *binds]
     command = [*sandbox, "--setenv", "PATH", "/usr/bin", "/usr/bin/blender"]
     return _launcher(CACHE / "bin" / "blender", command)
 

@@ -153,4 +153,5 @@ class Skeleton:
         scale = np.cumsum(self.step) + self.stem
         wanted = scale[self.base[stem]] + distance
         site = np.interp(wanted, scale, np.arange(len(scale)))
-        return np.clip(site, self.base[stem], self.tip[stem])
+        held: Floats = np.clip(site, self.base[stem], self.tip[stem])
+        return held

@@ -83,4 +83,5 @@ def _smooth_sample(skeleton: Skeleton, site: Floats) -> Floats:
     step = skeleton.step[ahead, None]
     leaving, arriving = skeleton.tangent[node] * step, skeleton.tangent[ahead] * step
     bulge = (1 - t) * (leaving - chord) - t * (arriving - chord)
-    return skeleton.position[node] + t * chord + t * (1 - t) * bulge
+    position: Floats = skeleton.position[node] + t * chord + t * (1 - t) * bulge
+    return position

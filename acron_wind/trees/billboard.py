@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import UP, Floats, norm, unit
+from ..arrays import UP, Floats, mix, norm, unit
 from ..skeleton import Skeleton
 from ..wind import Binding, bend_weights
-from .mesher import TreeMesh
+from .dressing import TreeMesh
 from .surface import Surface
 
 VIEWS = 4
@@ -13,6 +13,8 @@ VIEWS = 4
 ROWS = 4
 """Of quads, so that a plane can bend with the trunk."""
 MARGIN = 1.03
+ROOT_ROOM = 0.04
+"""The share of a photograph that is below the ground, so that no root shows in the next."""
 
 
 def view_axes() -> Floats:
@@ -30,7 +32,7 @@ def make_billboard(skeleton: Skeleton, half_width: float, height: float) -> Tree
     view, row, column = np.indices((VIEWS, ROWS + 1, 3)).reshape(3, -1)
     level = view_axes()[view] * (column - 1)[:, None]
     position = level * half_width + UP * (row / ROWS * height)[:, None]
-    uv = np.stack([view % 2 + column / 2, view // 2 + row / ROWS], axis=1) / 2
+    uv = np.stack([view % 2 + column / 2, view // 2 + mix(ROOT_ROOM, 1.0, row / ROWS)], axis=1) / 2
     corner = np.flatnonzero((row < ROWS) & (column < 2))
     corners = (corner[:, None] + np.array([0, 1, 4, 3])).ravel()
     # Normals of a dome, so that it takes the light as the crown did.

@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import keys
-from ..arrays import UP, Floats, Ints, across, cross, norm, unit
+from ..arrays import UP, Bools, Floats, Ints, across, cross, norm, unit
 from ..skeleton import Leaves, Skeleton
 from . import templates
 from .surface import Surface
 from .templates import Template
-from .textures import BOUGH, LEAF, SPRAYS, Picture, foliage_atlas, tile_alpha
+from .textures import BOUGH, LEAF, SPRAYS, Maps, Picture, foliage_atlas, tile_alpha
 from .textures.atlas import seasonal_spray
 from .traits import Traits
 
 BOUGH_BELOW = 0.55
 """Where less than this share of the sprays fit, each card shows a bough of several."""
+TWIG_COVER = 1.75
+"""A twig covers this much more than a card of its area, which is mostly seen at a slant."""
 
 
 @dataclass(frozen=True)
@@ -54,11 +56,10 @@ def plan_canopy(traits: Traits, own: OwnLeaf, leaves: Leaves, triangles: int) ->
     def cards(tiles: tuple[int, ...], arched: bool) -> list[Template]:
         return [templates.card(tile_alpha(atlas, tile), tile, arched) for tile in tiles]
 
-    is_bare = traits.season == "BARE"
-    if own.picture and own.picture.is_spray and not is_bare:
+    if own.picture and own.picture.is_spray and traits.season != "BARE":
         best = Canopy(everything, cards(SPRAYS, arched=True))
     else:
-        leaf = None if is_bare else own.surface or cards((LEAF,), arched=True)[0].surface
+        leaf = own.surface or cards((LEAF,), arched=True)[0].surface
         sprays = [seasonal_spray(traits.leaf, variant, traits.season) for variant in range(4)]
         best = Canopy(everything, [templates.modelled(spray, leaf) for spray in sprays])
     if not triangles or best.triangles <= triangles:
@@ -71,9 +72,24 @@ def plan_canopy(traits: Traits, own: OwnLeaf, leaves: Leaves, triangles: int) ->
     if traits.leaf.length == 1:
         return Canopy(shown, cards(SPRAYS, arched=False), widen=share**-1.3)
     tiles = (BOUGH,) if share < BOUGH_BELOW else SPRAYS
-    fill = (tile_alpha(atlas, tiles[0]) > 0.5).mean() / (tile_alpha(atlas, SPRAYS[0]) > 0.5).mean()
-    enlarge = float(1 / np.sqrt(share * fill))
+    enlarge = float(np.sqrt(spray_fill(atlas) / spray_fill(atlas, tiles[0]) / share))
     return Canopy(shown, cards(tiles, arched=False), enlarge, enlarge)
+
+
+def making_up_for(canopy: Canopy, skeleton: Skeleton, dropped: Bools, fill: float) -> Canopy:
+    """With its cards enlarged to cover as much again as the (stems,) that are left out did.
+
+    `fill` is the opaque share of a spray's square. On a bare tree, twigs are much of what shows.
+    """
+    if not dropped.any() or not len(canopy.shown):
+        return canopy
+    wood = 2 * (skeleton.radius * skeleton.step)[dropped[skeleton.stem]].sum()
+    enlarge = float(np.sqrt(1 + TWIG_COVER * wood / (fill * (skeleton.leaves.size**2).sum())))
+    return replace(canopy, lengthen=canopy.lengthen * enlarge, widen=canopy.widen * enlarge)
+
+
+def spray_fill(atlas: Maps, tile: int = SPRAYS[0]) -> float:
+    return max(float((tile_alpha(atlas, tile) > 0.5).mean()), 1e-3)
 
 
 def spray_frames(canopy: Canopy, full: Skeleton, reduced: Skeleton) -> tuple[Leaves, Floats]:

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import TAU, Floats
 from ..skeleton import Skeleton
 
-SIDES = 8
+SIDES, RINGS = 8, 6
 HEAD_HEIGHT = 2.5
 
 
@@ -20,11 +20,12 @@ def trunk_outline(skeleton: Skeleton) -> Floats:
         skeleton.sample(skeleton.distance, skeleton.fork[limbs]),
     )
     top = np.maximum(lowest_limb[trunks], np.minimum(HEAD_HEIGHT, skeleton.length[trunks] / 2))
-    site = skeleton.site_at(trunks.repeat(3), np.outer(top, [0, 0.5, 1]).ravel())
+    site = skeleton.site_at(trunks.repeat(RINGS), np.outer(top, np.linspace(0, 1, RINGS)).ravel())
     angle = TAU * np.arange(SIDES) / SIDES
     ring = np.stack([np.cos(angle), np.sin(angle), np.zeros(SIDES)], axis=1) / np.cos(np.pi / SIDES)
     centre, radius = (
         skeleton.sample(skeleton.position, site),
         skeleton.sample(skeleton.radius, site),
     )
-    return (centre[:, None] + ring * radius[:, None, None]).reshape(-1, 3)
+    outline: Floats = (centre[:, None] + ring * radius[:, None, None]).reshape(-1, 3)
+    return outline

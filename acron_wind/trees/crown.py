@@ -52,4 +52,5 @@ class Crown:
         lump = keys.derive(self.key, "lump", np.arange(LUMPS))
         cycles = points / (self.radius, self.radius, self.height / 2) @ keys.vectors(lump, "way").T
         lumps = np.sin(TAU * (0.8 * cycles + keys.uniform(lump, "phase"))).mean(axis=1)
-        return width * self.radius * (1 + self.lumpiness * lumps) - norm(points[:, :2])
+        clearance: Floats = width * self.radius * (1 + self.lumpiness * lumps) - norm(points[:, :2])
+        return clearance

@@ -11,7 +11,7 @@ BUDGETS = {"MOBILE": 5_000, "GAME": 30_000, "FILM": 0}
 FEWEST_TRIANGLES = 500
 LEVEL_BUDGETS = (30_000, 12_000, 5_000, 2_000)
 FINEST = 2.0
-"""The fineness of a film tree. At 1, a trunk has 16 sides and stems have the segments they grew."""
+"""At a fineness of 1, a trunk has 16 sides and the segments that it grew."""
 
 
 def lower_budgets(triangles: int) -> list[int]:
@@ -21,8 +21,10 @@ def lower_budgets(triangles: int) -> list[int]:
 
 def tube_resolution(skeleton: Skeleton, triangles: int) -> tuple[Ints, Ints]:
     """(stems,) sides and segments, as fine as fit in so many triangles. 0 is no limit."""
-    if not triangles or tube_triangles(skeleton, *_resolution(skeleton, FINEST)) <= triangles:
-        return _resolution(skeleton, FINEST)
+    sides, _ = _resolution(skeleton, FINEST)
+    film = np.maximum(sides, 4), 2 * (skeleton.tip - skeleton.base)
+    if not triangles or tube_triangles(skeleton, *film) <= triangles:
+        return film
     fitting, too_fine = 0.0, FINEST
     for _ in range(12):
         middle = (fitting + too_fine) / 2
@@ -34,7 +36,7 @@ def tube_resolution(skeleton: Skeleton, triangles: int) -> tuple[Ints, Ints]:
 
 
 def tube_triangles(skeleton: Skeleton, sides: Ints, segments: Ints) -> int:
-    bands = segments + extra_rings(skeleton, sides)
+    bands = segments + extra_rings(skeleton, sides, segments)
     return int((sides * (2 * bands - 1) * (segments > 0)).sum())
 
 

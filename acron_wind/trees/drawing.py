@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import keys
-from ..arrays import Floats, norm
+from ..arrays import Floats, Ints, along_paths, norm
 from ..errors import AcronError, TooLargeError
-from .envelope import along_paths
 from .shoots import SEGMENTS, Shoots
 
 MAX_STROKES = 200
@@ -87,7 +86,7 @@ def branch_levels(strokes: list[Stroke], trunks: Shoots) -> list[list[Stroke]]:
 
 
 def drawn_children(strokes: list[Stroke], parents: Shoots, level: int, key: keys.Keys) -> Shoots:
-    """Each stroke with its base eased onto the nearest parent. Past the limbs, that is a drawn one."""
+    """Each with its base eased onto the nearest parent. Past the limbs, that is a drawn one."""
     path = np.stack([stroke.points for stroke in strokes])
     candidates = np.flatnonzero(parents.drawn | (level == 1))
     points = along_paths(parents.path[candidates], _FINE)
@@ -102,7 +101,7 @@ def _shoots(
     path: Floats,
     level: int,
     key: keys.Keys,
-    parent: np.ndarray,
+    parent: Ints,
     along: Floats,
 ) -> Shoots:
     path = along_paths(path, np.linspace(0, 1, SEGMENTS[level] + 1)[None])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, ragged, sum_by
+from ..arrays import Bools, Floats, along_paths, ragged, sum_by
 from ..errors import AcronError
 
 CELLS = 128
@@ -54,12 +54,3 @@ class Envelope:
             left.any(axis=1), (left.argmax(axis=1) - 1) / steps, held.any(axis=1)
         )
         return share
-
-
-def along_paths(paths: Floats, share: Floats) -> Floats:
-    """(paths, n, 3) points at (paths, n) shares of the way through each path's points."""
-    place = share * (paths.shape[1] - 1)
-    node = np.minimum(place.astype(np.int64), paths.shape[1] - 2)
-    row = np.arange(len(paths))[:, None]
-    start = paths[row, node]
-    return start + (paths[row, node + 1] - start) * (place - node)[..., None]

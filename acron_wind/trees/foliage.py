@@ -27,7 +27,7 @@ def with_foliage(skeleton: Skeleton, traits: Traits) -> Skeleton:
     rule = traits.sprays
     # A sapling's sprays are smaller than a grown tree's, or they would be all that shows.
     shrink = min(1.0, 0.5 * float(np.ptp(skeleton.position[:, 2]) / rule.size) ** 0.4)
-    shrink = max(shrink, 0.05)
+    shrink = max(shrink * min(traits.shape.age, 1) ** 0.3, 0.05)
     spacing = rule.spacing * shrink
     leafy = np.minimum(rule.reach * shrink, 0.85 * skeleton.length)
     bears = skeleton.level >= min(rule.first_level, skeleton.level.max())

@@ -15,10 +15,9 @@ from .envelope import Envelope
 from .foliage import in_season, trimmed_foliage, with_foliage
 from .handwork import Handwork
 from .shoots import Shoots, fork_trunks, grow_children, grow_trunks
+from .spray import SHOOT_RADIUS
 from .traits import Traits
 
-THINNEST = 0.0015
-"""Metres: the radius of a stem's tip."""
 SHORTEST_STUB = 0.05
 """A stem that an envelope leaves less than this share of is removed."""
 
@@ -115,8 +114,9 @@ def _pipe_radii(skeleton: Skeleton, traits: Traits, trunks: Shoots) -> Floats:
 
     thickness = np.cumprod([1, *(rule.thickness for rule in traits.levels)])[level]
     girth = traits.trunk.stoutness * traits.shape.age ** (0.25 if traits.shape.age < 1 else 0.75)
-    radius = np.sqrt(area) * thickness * girth * trunks.vigour[trunk] / 2
-    radius = np.hypot(radius, min(THINNEST, trunks.vigour.max() / 2000))
+    radius: Floats = np.sqrt(area) * thickness * girth * trunks.vigour[trunk] / 2
+    # A stem ends as thick as the spray that carries on from it.
+    radius = np.hypot(radius, min(SHOOT_RADIUS * traits.sprays.size, trunks.vigour.max() / 3500))
     for stems in skeleton.generations[1:]:
         limit = np.full(skeleton.stems, np.inf)
         limit[stems] = radius[skeleton.fork[stems].astype(np.int64)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, across, dot, norm, ragged
+from ..arrays import Bools, Floats, Ints, across, dot, norm, ragged
 from ..errors import AcronError
 from ..parameters import Section, flag, number
 from ..skeleton import Skeleton, inherit, prune, subtree_sum
@@ -64,7 +64,7 @@ def stem_in_sight(skeleton: Skeleton, eye: Floats, direction: Floats, slack: flo
     return int(stem[hit][(radius / (miss + slack))[hit].argmax()]) if hit.any() else None
 
 
-def _beads(skeleton: Skeleton) -> tuple[Floats, Floats, np.ndarray]:
+def _beads(skeleton: Skeleton) -> tuple[Floats, Floats, Ints]:
     """Points close together along every stem, with their radii and stems."""
     beads = np.ceil(skeleton.step / (skeleton.length.max() / 500)).astype(np.int64)
     node, rank = ragged(beads)

@@ -12,6 +12,7 @@ from ..arrays import (
     Bools,
     Floats,
     Ints,
+    along_paths,
     cross,
     mix,
     norm,
@@ -22,7 +23,6 @@ from ..arrays import (
 )
 from ..errors import TooLargeError
 from .crown import Crown
-from .envelope import along_paths
 from .light import Light
 from .traits import Branching, Traits
 
@@ -74,7 +74,8 @@ class Shoots:
 
     @property
     def length(self) -> Floats:
-        return norm(np.diff(self.path, axis=1)).sum(axis=1)
+        length: Floats = norm(np.diff(self.path, axis=1)).sum(axis=1)
+        return length
 
     def at(self, stem: Ints, along: Floats) -> tuple[Floats, Floats]:
         """The (n, 3) points and unit tangents at these shares of these stems."""
@@ -133,6 +134,9 @@ def grow_children(traits: Traits, crown: Crown, parents: Shoots, level: int) -> 
     length = np.where(unbounded, wanted, crown.reach(origin + upright, chord, wanted))
     length = np.maximum(length, wanted * (SHORTEST_SHARE if level > 1 else 0.03))
     length *= 1 - 0.6 * rule.variety * keys.uniform(key, "length") ** 2
+
+    # The artist's droop comes after the outline has set the length, so that it lowers the crown.
+    heading = heading - UP * (0.7 * traits.shape.droop * _sag(rule, level, heading[:, 0]))
 
     alive = np.ones(len(key), bool)
     if len(key) and rule.light:
@@ -201,11 +205,19 @@ def _joints(
 def _headings(traits: Traits, level: int, key: keys.Keys, start: Floats) -> Floats:
     """(stems, segments, 3) the way each segment points, not yet of unit length."""
     rule, t = traits.levels[level - 1], _midpoints(level)
-    # The more level a stem sets out, the longer the lever that its weight has.
+    lift = rule.rise * t**2.5 - rule.droop * _sag(rule, level, start)
+    heading: Floats = start[:, None] + UP * lift + _wander(key, level) * rule.gnarl * _gnarl(traits)
+    return heading
+
+
+def _sag(rule: Branching, level: int, start: Floats) -> Floats:
+    """(stems, segments, 1) the more level a stem sets out, the longer the lever of its weight.
+
+    A stem that is going to hang arches over first.
+    """
     lever = 0.45 + 0.55 * norm(start[:, :2])[:, None, None]
-    weight = rule.droop + traits.shape.droop * (0.9 + 0.3 * rule.droop)
-    lift = rule.rise * t**2.5 - weight * lever * t ** (0.8 if rule.droop < 1.5 else 1.4)
-    return start[:, None] + UP * lift + _wander(key, level) * rule.gnarl * _gnarl(traits)
+    sag: Floats = lever * _midpoints(level) ** float(np.interp(rule.droop, [1, 2], [0.8, 1.4]))
+    return sag
 
 
 def _wander(key: keys.Keys, level: int) -> Floats:

@@ -56,7 +56,8 @@ class Species(Traits):
         tables = tomllib.loads(text)
         if (version := tables.pop("format", FORMAT_VERSION)) != FORMAT_VERSION:
             raise ParameterError(
-                f"format is {version!r}, but this version of Acron Wind reads {FORMAT_VERSION}."
+                f"format is {version!r}, but must be the number {FORMAT_VERSION}. "
+                "A higher one needs a newer Acron Wind."
             )
         if not tables:
             raise ParameterError("has no sections, so it describes no tree.")
@@ -77,8 +78,7 @@ class Species(Traits):
             if key not in SECTIONS or not isinstance(values, dict):
                 raise ParameterError(_not_a_section(key))
             try:
-                SECTIONS[key].check_keys(list(values))
-                changes[key] = replace(getattr(self, key), **values)
+                changes[key] = getattr(self, key).changed(values)
             except ParameterError as error:
                 raise ParameterError(f"[{key}] {error}") from None
         return replace(self, **changes)

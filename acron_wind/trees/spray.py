@@ -3,24 +3,27 @@
 A spray is 1 long. It grows from the origin along +Y, and its upper face looks along +Z.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .. import keys
-from ..arrays import Floats, across, norm, ragged, unit
+from ..arrays import Floats, across, along_paths, norm, ragged, unit
 from .traits import Leaf
 
 MARGIN = 0.02
 """Clear space at the edge of the spray's square."""
-BUD_RADIUS = 0.0024
-"""Of the twiglets that stand where a bare spray's leaves would."""
+SHOOT_RADIUS = 0.0046
+"""At the spray's base."""
+SHOOT_TAPER = 0.68
+"""A shoot's radius at its tip, over that at its base."""
+MAIN_PIECES = 3
 
 
 @dataclass(frozen=True)
 class Spray:
     shoot_base: Floats
-    """(shoots, 3) the main shoot first. Each is straight."""
+    """(shoots, 3) each is straight. The crooked main shoot is the first few."""
     shoot_tip: Floats
     shoot_radius: Floats
     """(shoots,) at the base."""
@@ -37,20 +40,24 @@ def lay_out(leaf: Leaf, variant: int) -> Spray:
     key = keys.from_seed(variant)
     if leaf.length == 1:
         return _single_leaf(key)
-    base, tip = _shoots(leaf, key)
+    base, tip, radius = _shoots(leaf, key)
     length = norm(tip - base)
     along = unit(tip - base)
 
     # Slot 0 is the leaf at the tip of its shoot; the others alternate or pair down from there.
     step = leaf.length * leaf.spacing
-    joints = np.floor(length * 0.92 / step).astype(np.int64)
+    joints = np.floor(length / step).astype(np.int64)
     shoot, slot = ragged(1 + joints * (1 + leaf.opposite))
     leaf_key = keys.derive(keys.derive(key, "shoot", shoot), "leaf", slot)
     joint = (slot + 1) // 2 if leaf.opposite else slot
     back = np.maximum(joint - 0.5 + 0.2 * keys.signed(leaf_key, "place"), 0) * step
     leaf_base = tip[shoot] - along[shoot] * back[:, None]
 
-    angle = np.radians(leaf.angle) * np.where(slot % 2, 1, -1) * (slot > 0)
+    angle = (
+        np.radians(leaf.angle)
+        * np.where(slot % 2, 1, -1)
+        * ((slot > 0) | (shoot < MAIN_PIECES - 1))
+    )
     angle = angle + 0.3 * leaf.variety * keys.signed(leaf_key, "angle")
     direction = _turned(along[shoot], angle)
     direction[:, 2] += leaf.variety * (0.5 * keys.signed(leaf_key, "pitch") - 0.1)
@@ -63,7 +70,6 @@ def lay_out(leaf: Leaf, variant: int) -> Spray:
     middle = leaf_base + direction * (0.55 * size)[:, None]
     room = 0.5 - MARGIN - np.abs(middle[:, :2] - (0, 0.5)).max(axis=1)
     fits = room > 0.5 * size
-    radius = 0.0048 * np.sqrt(length / length[0])
     return Spray(
         base,
         tip,
@@ -73,6 +79,22 @@ def lay_out(leaf: Leaf, variant: int) -> Spray:
         normal[fits],
         size[fits],
         leaf_key[fits],
+    )
+
+
+def without_leaves(spray: Spray) -> Spray:
+    """In winter, a twiglet stands where some of the leaves were."""
+    stays = keys.uniform(spray.leaf_key, "twiglet") < 0.45
+    base = spray.leaf_base[stays]
+    reach = (spray.leaf_direction * np.minimum(0.9 * spray.leaf_length, 0.14)[:, None])[stays]
+    radius = np.full(len(base), SHOOT_RADIUS * SHOOT_TAPER**2.5)
+    leaves = {name: value[:0] for name, value in vars(spray).items() if name.startswith("leaf_")}
+    return replace(
+        spray,
+        shoot_base=np.concatenate([spray.shoot_base, base]),
+        shoot_tip=np.concatenate([spray.shoot_tip, base + reach]),
+        shoot_radius=np.concatenate([spray.shoot_radius, radius]),
+        **leaves,
     )
 
 
@@ -90,8 +112,8 @@ def lay_out_bough(leaf: Leaf) -> Spray:
     )
 
 
-def _shoots(leaf: Leaf, key: keys.Keys) -> tuple[Floats, Floats]:
-    """The (shoots, 3) bases and tips."""
+def _shoots(leaf: Leaf, key: keys.Keys) -> tuple[Floats, Floats, Floats]:
+    """The (shoots, 3) bases and tips, and the (shoots,) radii."""
     main = max(1 - MARGIN - 1.2 * leaf.length, 0.05)
     slot = np.arange(leaf.side_shoots)
     side_key = keys.derive(key, "side", slot)
@@ -104,12 +126,16 @@ def _shoots(leaf: Leaf, key: keys.Keys) -> tuple[Floats, Floats]:
     length = np.minimum(widest, main * 0.8 * (1.05 - share))
     length *= 1 - 0.25 * keys.uniform(side_key, "length")
 
-    forward = np.array([[0.0, 1.0, 0.0]])
-    base = forward * (share * main * 0.9)[:, None]
-    heading = _turned(np.repeat(forward, len(slot), axis=0), angle)
+    joint = np.arange(MAIN_PIECES + 1)
+    crooks = keys.vectors(keys.derive(key, "crook", joint), "way") * (joint > 0)[:, None]
+    spine = crooks * np.array([1, 0, 1]) * (0.05 * leaf.variety * leaf.spray_width * main)
+    spine[:, 1] = main * joint / MAIN_PIECES
+    base = along_paths(spine[None], 0.9 * share[None])[0]
+    heading = _turned(np.tile([0.0, 1, 0], (len(slot), 1)), angle)
     heading[:, 2] = 0.45 * leaf.variety * keys.signed(side_key, "pitch")
     tip = base + heading * length[:, None]
-    return np.concatenate([0 * forward, base]), np.concatenate([main * forward, tip])
+    radius: Floats = SHOOT_RADIUS * SHOOT_TAPER ** np.append(joint[:-1] * 1.0, 1 + 1.5 * share)
+    return np.concatenate([spine[:-1], base]), np.concatenate([spine[1:], tip]), radius
 
 
 def _single_leaf(key: keys.Keys) -> Spray:

@@ -7,15 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import TAU, Floats, cross, sideways, unit
-from .spray import BUD_RADIUS, Spray
+from ..arrays import TAU, Floats, Ints, cross, sideways, unit
+from .spray import SHOOT_TAPER, Spray
 from .surface import BARK, FOLIAGE, Surface
 from .textures import tile_uv
 
 ARCH = 0.12
 """How far a card's tip hangs below its middle."""
-SPIKE_WIDENING = 1.75
-"""A three-sided spike needs this much more radius to cover as much as a painted shoot."""
 TRIM_ROWS = 64
 
 
@@ -31,11 +29,10 @@ class Template:
 def card(alpha: Floats, tile: int, arched: bool) -> Template:
     """The smallest card, of two quads or of one, that shows all of a tile's alpha."""
     height, half_width = _trim(alpha, arched)
-    position = np.zeros((len(height), 2, 3))
-    position[..., 0] = half_width[:, None] * (-1, 1)
-    position[..., 1] = height[:, None]
-    position[-1, :, 2] = -ARCH * arched
-    position = position.reshape(-1, 3)
+    position = np.zeros((2 * len(height), 3))
+    position[:, 0] = np.outer(half_width, [-1, 1]).ravel()
+    position[:, 1] = height.repeat(2)
+    position[-2:, 2] = -ARCH * arched
     quads = len(height) - 1
     corners = (2 * np.arange(quads)[:, None] + (0, 1, 3, 2)).ravel()
     surface = Surface(
@@ -50,44 +47,38 @@ def card(alpha: Floats, tile: int, arched: bool) -> Template:
     return Template(surface, np.zeros((1, 3)), np.ones(1))
 
 
-def modelled(spray: Spray, leaf: Surface | None) -> Template:
-    """A spray's shoots with a copy of `leaf` for each leaf. Without one, buds take their place."""
-    forward = spray.leaf_direction * spray.leaf_length[:, None]
-    base, tip, radius = spray.shoot_base, spray.shoot_tip, spray.shoot_radius
-    if leaf is None:
-        base = np.concatenate([base, spray.leaf_base])
-        tip = np.concatenate([tip, spray.leaf_base + 0.6 * forward])
-        radius = np.concatenate([radius, np.full(len(forward), BUD_RADIUS)])
-    along = tip - base
-    right = sideways(along) * (radius * SPIKE_WIDENING)[:, None]
-    shoots = _spike().copies(base, np.stack([right, along, cross(right, unit(along))], axis=1))
-    shoots = replace(shoots, normal=unit(shoots.normal))
-    if leaf is None:
-        return Template(shoots, base, np.zeros(len(base)))
-    up = spray.leaf_normal * spray.leaf_length[:, None]
-    axes = np.stack([cross(forward, spray.leaf_normal), forward, up], axis=1)
-    leaves = leaf.copies(spray.leaf_base, axes)
-    leaves = replace(leaves, normal=unit(leaves.normal))
+def modelled(spray: Spray, leaf: Surface) -> Template:
+    """A spray's shoots, with a copy of `leaf` for each of its leaves."""
+    along = spray.shoot_tip - spray.shoot_base
+    right = sideways(along) * spray.shoot_radius[:, None]
+    shoot_axes = np.stack([right, along, cross(right, unit(along))], axis=1)
+    forward, up = (
+        way * spray.leaf_length[:, None] for way in (spray.leaf_direction, spray.leaf_normal)
+    )
+    leaf_axes = np.stack([cross(forward, spray.leaf_normal), forward, up], axis=1)
+    surface = Surface.join(
+        [_shoot().copies(spray.shoot_base, shoot_axes), leaf.copies(spray.leaf_base, leaf_axes)]
+    )
     return Template(
-        Surface.join([shoots, leaves]),
-        np.concatenate([base, spray.leaf_base]),
-        np.concatenate([np.zeros(len(base)), spray.leaf_length]),
+        replace(surface, normal=unit(surface.normal)),
+        np.concatenate([spray.shoot_base, spray.leaf_base]),
+        np.concatenate([np.zeros(len(along)), spray.leaf_length]),
     )
 
 
-def _spike() -> Surface:
-    """A three-sided shoot of radius 1 and length 1, along +Y."""
+def _shoot() -> Surface:
+    """Three-sided along +Y, 1 long, and on average as wide as a round shoot of radius 1."""
     angle = TAU * np.arange(3) / 3
-    ring = np.stack([np.sin(angle), np.zeros(3), np.cos(angle)], axis=1)
-    corners = np.array([0, 1, 3, 1, 2, 3, 2, 0, 3])
+    ring = np.stack([np.sin(angle), np.zeros(3), np.cos(angle)], axis=1) * (np.pi / 3**1.5 * 2)
+    side_uv = [(0, 0), (0.02, 0), (0.02, 0.25), (0, 0.25)]
     return Surface(
-        np.concatenate([ring, [(0, 1, 0)]]),
-        np.concatenate([ring, [(0, 0, 1)]]),
-        np.zeros(4, np.int32),
-        corners,
-        np.tile([(0, 0), (0.02, 0), (0.01, 0.25)], (3, 1)),
-        np.full(3, 3),
-        np.full(3, BARK),
+        np.concatenate([ring, ring * SHOOT_TAPER + np.array([0, 1, 0])]),
+        np.concatenate([ring, ring]),
+        np.zeros(6, np.int32),
+        np.array([0, 1, 4, 3, 1, 2, 5, 4, 2, 0, 3, 5, 3, 4, 5]),
+        np.array([*side_uv * 3, (0, 0), (0.02, 0), (0.01, 0.01)]),
+        np.array([4, 4, 4, 3]),
+        np.full(4, BARK),
     )
 
 
@@ -106,9 +97,10 @@ def _trim(alpha: Floats, kinked: bool) -> tuple[Floats, Floats]:
     kink = (rows[1:-1] if kinked else rows[:1])[:, None, None]
     width = np.linspace(needed.max() if kinked else needed[0], 0.5, 24)[None, :, None]
 
-    def end_width(span: Floats, away: Floats) -> Floats:
+    def end_width(span: Ints, away: Ints) -> Floats:
         reach = width + (needed - width) * span / np.maximum(away, 1e-9)
-        return np.where(away > 0, reach, 0.01).max(axis=2, keepdims=True)
+        widest: Floats = np.where(away > 0, reach, 0.01).max(axis=2, keepdims=True)
+        return widest
 
     base, tip = end_width(kink, kink - rows), end_width(rows[-1] - kink, rows - kink)
     area = (base + width) * kink + (tip + width) * (rows[-1] - kink)

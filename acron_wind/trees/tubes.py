@@ -5,14 +5,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import keys
-from ..arrays import TAU, Floats, Ints, across, cross, dot, norm, ragged, sideways, starts, unit
+from ..arrays import (
+    TAU,
+    Bools,
+    Floats,
+    Ints,
+    across,
+    cross,
+    dot,
+    norm,
+    ragged,
+    sideways,
+    starts,
+    unit,
+)
 from ..skeleton import Skeleton
 from .surface import BARK, Surface
 from .textures import BARK_ASPECT
 
 COLLAR_SIDES = 5
 """A stem with at least this many sides gets a collar. Thinner ones start inside their parent."""
-COLLAR_SWELL = 1.4
+COLLAR_SWELL = 1.55
+BLUNT_SEGMENTS = 4
+"""A stem with at least this many keeps its radius to the tip. Coarser ones taper to a point."""
 ROOT_RINGS = np.array([-0.6, -0.6, 0.35, 0.9, 1.8])
 """In radii up a trunk: the point that closes it, and the rings that shape its foot."""
 
@@ -27,9 +42,10 @@ class Rings:
     vertices: Ints
 
 
-def extra_rings(skeleton: Skeleton, sides: Ints) -> Ints:
+def extra_rings(skeleton: Skeleton, sides: Ints, segments: Ints) -> Ints:
     """(stems,) at most so many rings come on top of one for each node."""
-    return np.where(skeleton.level == 0, len(ROOT_RINGS), sides >= COLLAR_SIDES)
+    at_base = np.where(skeleton.level == 0, len(ROOT_RINGS), sides >= COLLAR_SIDES)
+    return at_base + (segments >= BLUNT_SEGMENTS)
 
 
 def make_tubes(skeleton: Skeleton, sides: Ints, flare: float, tile: float) -> tuple[Surface, Rings]:
@@ -61,11 +77,19 @@ def make_tubes(skeleton: Skeleton, sides: Ints, flare: float, tile: float) -> tu
 
     collar = np.flatnonzero(collared[stem] & (rings.distance[ring] == 0))
     position[collar], normal[collar] = _collars(skeleton, stem[collar], normal[collar], sides)
-    return Surface(position, unit(normal), ring, *_faces(skeleton, rings, radius, tile)), rings
+
+    # The texture runs on from the next ring to wherever a collar or the sole really is.
+    height = rings.distance[ring]
+    above = collar + rings.vertices[ring[collar]]
+    height[collar] = height[above] - norm(position[above] - position[collar])
+    sole = (height < 0) & (reach == 0)
+    height[sole] -= skeleton.radius[skeleton.base[stem[sole]]]
+    faces = _faces(skeleton, rings, radius / tile, height / (tile * BARK_ASPECT))
+    return Surface(position, unit(normal), ring, *faces), rings
 
 
-def _place_rings(skeleton: Skeleton, sides: Ints, collared: np.ndarray) -> Rings:
-    """One at each node, but for those inside a parent, and more at the feet and collars."""
+def _place_rings(skeleton: Skeleton, sides: Ints, collared: Bools) -> Rings:
+    """One at each node, but for those inside a parent, and more at feet, collars and tips."""
     stems = np.flatnonzero(collared)
     radius = skeleton.radius[skeleton.base]
     clear = np.zeros(skeleton.stems)
@@ -81,8 +105,11 @@ def _place_rings(skeleton: Skeleton, sides: Ints, collared: np.ndarray) -> Rings
     # Rings that crowd the first node would leave slivers.
     fits = root_distance < 0.85 * skeleton.step[skeleton.base[root_stem] + 1]
 
-    stem = np.concatenate([skeleton.stem[nodes], stems, root_stem[fits]])
-    distance = np.concatenate([skeleton.distance[nodes], clear[stems], root_distance[fits]])
+    blunt = np.flatnonzero(skeleton.tip - skeleton.base >= BLUNT_SEGMENTS)
+    last = skeleton.length[blunt] - 0.03 * skeleton.step[skeleton.tip[blunt]]
+
+    stem = np.concatenate([skeleton.stem[nodes], stems, root_stem[fits], blunt])
+    distance = np.concatenate([skeleton.distance[nodes], clear[stems], root_distance[fits], last])
     order = np.lexsort([distance, stem])
     stem, distance = stem[order], distance[order]
     is_tip = np.diff(stem, append=-1) != 0
@@ -144,9 +171,12 @@ def _parent_axis(skeleton: Skeleton, stems: Ints) -> Floats:
 
 
 def _faces(
-    skeleton: Skeleton, rings: Rings, radius: Floats, tile: float
+    skeleton: Skeleton, rings: Rings, radius: Floats, height: Floats
 ) -> tuple[Ints, Floats, Ints, Ints]:
-    """Corner vertices, UVs, face sizes and materials. UVs keep a texel the same size everywhere."""
+    """Corner vertices, UVs, face sizes and materials.
+
+    The (rings,) radii and (vertices,) heights are in tiles, so a texel is one size everywhere.
+    """
     lower = np.flatnonzero(rings.stem[:-1] == rings.stem[1:])
     sides = np.maximum(rings.vertices[lower], rings.vertices[lower + 1])
     band, side = ragged(sides)
@@ -155,10 +185,8 @@ def _faces(
     vertex = starts(rings.vertices)[ring] + step % rings.vertices[ring]
 
     shift = keys.vectors(skeleton.key, "bark")[rings.stem]
-    sole = (rings.vertices == 1) & (rings.distance < 0)
-    height = rings.distance - sole * skeleton.radius[skeleton.base[rings.stem]]
     side_length = 2 * radius * np.sin(np.pi / rings.vertices)
-    u = (step - sides[band, None] / 2) * (side_length / tile)[ring] + shift[ring, 0]
-    v = (height / (tile * BARK_ASPECT) + shift[:, 1])[ring]
+    u = (step - sides[band, None] / 2) * side_length[ring] + shift[ring, 0]
+    v = height[vertex] + shift[ring, 1]
     used = ~((rings.vertices[ring] == 1) & np.array([False, True, False, True]))
     return vertex[used], np.stack([u[used], v[used]], 1), used.sum(1), np.full(len(band), BARK)

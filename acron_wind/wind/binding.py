@@ -42,7 +42,12 @@ class Binding:
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+        """In 32 bits, since a tree's record keeps it."""
+        stem, *floats = ([getattr(part, f.name) for part in parts] for f in fields(cls))
+        return cls(
+            np.concatenate(stem, dtype=np.int32),
+            *(np.concatenate(pieces, dtype=np.float32) for pieces in floats),
+        )
 
 
 def bend_weights(skeleton: Skeleton) -> Floats:

@@ -33,7 +33,8 @@ def stem_frequencies(skeleton: Skeleton, stiffness_gpa: float, density: float) -
         work = sum_by(owner, moving * dot(first, second), skeleton.stems)
         inertia = sum_by(owner, moving * dot(second, second), skeleton.stems)
         omega_squared[stems] = work[stems] / inertia[stems]
-    return _detune_whorls(skeleton, np.sqrt(omega_squared) / TAU) * np.sqrt(stiffness_gpa)
+    hertz: Floats = _detune_whorls(skeleton, np.sqrt(omega_squared) / TAU) * np.sqrt(stiffness_gpa)
+    return hertz
 
 
 def rod_frequency(

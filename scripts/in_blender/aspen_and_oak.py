@@ -48,7 +48,7 @@ def across_a_limb(tree: Any) -> Vector:
 def time_strip(scene: Any, tree: Any, centre: Vector) -> Floats:
     """One row of pixels for each frame, of what lies within DEPTH of a line."""
     # The rest of the tree would only darken the strip, and slow each frame.
-    mesh = bmesh.new()
+    mesh: Any = bmesh.new()
     mesh.from_mesh(tree.data)
     far = [v for v in mesh.verts if (tree.matrix_world @ v.co - centre).length > 2.5]
     bmesh.ops.delete(mesh, geom=far)

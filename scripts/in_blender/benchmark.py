@@ -19,6 +19,10 @@ from acron_wind.blender.scene import meshes
 from acron_wind.blender.scene.record import Record
 
 OPERATORS: Any = bpy.ops
+# The density and spray spacing that give a film oak about so many triangles, or vertices.
+TWO_MILLION = (0.9, 0.225)
+TWO_HUNDRED_THOUSAND = (0.12, 0.33)
+HUNDRED_THOUSAND_VERTICES = (0.07, 0.6)
 
 
 def seconds(work: Callable[[], object], repeats: int = 7) -> float:
@@ -34,11 +38,16 @@ def clear() -> None:
     bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes])
 
 
-def write_floor(source: Any) -> float:
-    """Seconds to write a mesh's finished arrays, with UVs and four colour attributes."""
-    position, corners, uv, colour = (
-        meshes.read(source, name) for name in ("position", ".corner_vert", meshes.UV_MAP, "wind0")
+def write_floor() -> float:
+    """Seconds to write 100,000 finished triangles, with UVs and four colour attributes."""
+    OPERATORS.mesh.primitive_grid_add(x_subdivisions=250, y_subdivisions=200)
+    OPERATORS.object.modifier_add(type="TRIANGULATE")
+    OPERATORS.object.convert()
+    source: Any = bpy.data.objects["Grid"].data
+    position, corners, uv = (
+        meshes.read(source, n) for n in ("position", ".corner_vert", meshes.UV_MAP)
     )
+    colour = np.ones((len(position), 4), np.float32)
     face_start = np.empty(len(source.polygons), np.int32)
     source.polygons.foreach_get("loop_start", face_start)
 
@@ -57,14 +66,6 @@ def write_floor(source: Any) -> float:
         bpy.data.meshes.remove(mesh)
 
     return seconds(write)
-
-
-def grid() -> Any:
-    """100,000 triangles that share their vertices: the cheapest such mesh to write."""
-    OPERATORS.mesh.primitive_grid_add(x_subdivisions=250, y_subdivisions=200)
-    mesh: Any = bpy.data.objects["Grid"].data
-    mesh.attributes.new("wind0", "FLOAT_COLOR", "POINT")
-    return mesh
 
 
 def frame_time(scene: Any) -> float:
@@ -117,62 +118,75 @@ def row(work: str, measured: str, ratio: str = "") -> None:
     print(f"| {work} | {measured} | {ratio} |", flush=True)
 
 
-def main() -> None:
-    blender.register()
-    scene: Any = bpy.context.scene
+def film_oak(density: float, spacing: float) -> Any:
     clear()
-    row("First Grow Tree, a `GAME` oak with its textures", f"{seconds(grow, 1):.2f} s")
-    clear()
-
-    # First, while the process's peak memory is still its own.
-    sizes = []
-    for spacing in (5.0, 0.18):
-        tree = grow(species="oak", detail="MOBILE")
-        tree.acron_wind.sprays.spacing = spacing
-        tree.acron_wind.twigs.count *= 1 if spacing < 1 else 0.55
-        tree.acron_wind.detail = "FILM"
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        sizes.append((triangles(tree), regrow_time(tree), regrow_memory(tree)))
-        clear()
-    growth = np.divide(*sizes[::-1])
-    row(
-        f"From {sizes[0][0]:,} to {sizes[1][0]:,} triangles ({growth[0]:.1f} ×)",
-        f"{sizes[0][1]:.2f} to {sizes[1][1]:.2f} s",
-        f"{growth[1]:.1f} × the time, {growth[2]:.1f} × the memory",
-    )
-    row("Blender's peak memory, growing the larger", f"{peak:.0f} MB")
-
-    grid_floor = write_floor(grid())
-    row("Write floor: a grid of 100,000 triangles", f"{grid_floor * 1e3:.1f} ms")
-    for detail in ("FILM", "GAME"):
-        clear()
-        tree = grow(species="oak", detail=detail)
-        regrow, share = regrow_time(tree), triangles(tree) / 1e5
-        stiffness = count(5)
-        tune = seconds(lambda t=tree, s=stiffness: setattr(t.acron_wind, "wood_stiffness", next(s)))  # type: ignore[misc]
-        if detail == "FILM":
-            own_floor = write_floor(tree.data)
-            row(
-                "Grow a `FILM` oak, each 100,000 triangles",
-                f"{regrow / share * 1e3:.1f} ms",
-                f"{regrow / share / grid_floor:.1f} × the grid's floor, {regrow / own_floor:.1f} × its own arrays'",
-            )
-        row(
-            f"A wood slider on a `{detail}` oak",
-            f"{tune * 1e3:.0f} ms, and {regrow * 1e3:.0f} ms to regrow",
-            f"{tune / regrow:.2f} of a regrow",
-        )
-
-    clear()
-    tree = grow(species="oak", detail="MOBILE")
-    tree.acron_wind.twigs.count = 0
-    tree.acron_wind.sprays.spacing = 0.7
+    tree = grow(detail="MOBILE")
+    tree.acron_wind.density, tree.acron_wind.sprays.spacing = density, spacing
     tree.acron_wind.detail = "FILM"
-    vertices, sway = len(tree.data.vertices), frame_time(scene)
+    return tree
+
+
+def scaling() -> None:
+    """Comes early, while the process's peak memory is still its own."""
+    tree = film_oak(*TWO_MILLION)
+    bpy.context.evaluated_depsgraph_get()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    row(f"Blender's peak memory at {triangles(tree):,} triangles", f"{peak:.0f} MB")
+    large = np.array([triangles(tree), regrow_time(tree), regrow_memory(tree)])
+    tree = film_oak(*TWO_HUNDRED_THOUSAND)
+    small = np.array([triangles(tree), regrow_time(tree), regrow_memory(tree)])
+    size, time, memory = large / small
+    row(
+        f"{size:.1f} × the triangles",
+        f"{small[1]:.2f} s, then {large[1]:.2f} s",
+        f"{time:.1f} × the time, {memory:.1f} × the memory",
+    )
+
+
+def growing() -> None:
+    floor = write_floor()
+    row("Write floor: 100,000 triangles", f"{floor * 1e3:.1f} ms")
+    clear()
+    tree = grow(detail="FILM")
+
+    def grow_another() -> None:
+        bpy.data.meshes.remove(grow(detail="FILM").data)
+
+    each = seconds(grow_another) / triangles(tree) * 1e5
+    row(
+        "Grow a `FILM` oak, each 100,000 triangles",
+        f"{each * 1e3:.1f} ms",
+        f"{each / floor:.1f} × the floor",
+    )
+
+
+def tuning(detail: str) -> None:
+    clear()
+    tree, stiffness = grow(detail=detail), count(5)
+    tune = seconds(lambda: setattr(tree.acron_wind, "wood_stiffness", next(stiffness)))
+    regrow = regrow_time(tree)
+    measured = f"{tune * 1e3:.0f} ms, and {regrow * 1e3:.0f} ms to regrow"
+    row(f"A wood slider on a `{detail}` oak", measured, f"{tune / regrow:.2f} of a regrow")
+
+
+def swaying() -> None:
+    scene = bpy.context.scene
+    vertices, sway = len(film_oak(*HUNDRED_THOUSAND_VERTICES).data.vertices), frame_time(scene)
     clear()
     floor = frame_floor(scene, vertices)
     row(f"Frame floor: one offset on {vertices:,} vertices", f"{floor * 1e3:.2f} ms")
     row("One frame of sway on as many", f"{sway * 1e3:.1f} ms", f"{sway / floor:.1f} × the floor")
+
+
+def main() -> None:
+    blender.register()
+    clear()
+    row("First Grow Tree: a `GAME` oak, with textures", f"{seconds(grow, 1):.2f} s")
+    scaling()
+    growing()
+    tuning("FILM")
+    tuning("GAME")
+    swaying()
 
 
 if __name__ == "__main__":

@@ -53,7 +53,9 @@ void vertex() {
 void fragment() {
     vec4 albedo = texture(albedo_texture, UV) * albedo_colour;
     ALBEDO = albedo.rgb * COLOR.rgb;
-    ALPHA = albedo.a;
+    // Mipmaps average leaves with the gaps between them, and would thin the crown with distance.
+    vec2 texels = fwidth(UV) * vec2(textureSize(albedo_texture, 0));
+    ALPHA = albedo.a * (1.0 + 0.05 * log2(max(max(texels.x, texels.y), 1.0)));
     ALPHA_SCISSOR_THRESHOLD = 0.5;
     ROUGHNESS = texture(roughness_texture, UV).g;
     SPECULAR = 0.25;

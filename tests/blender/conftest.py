@@ -1,3 +1,5 @@
+import re
+
 import bpy
 import pytest
 
@@ -8,4 +10,6 @@ def empty_scene(capfd):
     bpy.ops.wm.read_homefile(use_empty=True)
     yield
     printed = "".join(capfd.readouterr())
+    with capfd.disabled():
+        print(*re.findall("^measured: .*", printed, re.MULTILINE), sep="\n", end="")
     assert "Traceback" not in printed, printed

@@ -15,7 +15,7 @@ VALIDATE = """
 const fs = require("fs"), path = require("path"), file = process.argv[1];
 const read = name => new Uint8Array(fs.readFileSync(path.resolve(path.dirname(file), name)));
 require("gltf-validator")
-    .validateBytes(read(file), {externalResourceFunction: async uri => read(decodeURIComponent(uri))})
+    .validateBytes(read(file), {externalResourceFunction: async uri => read(decodeURI(uri))})
     .then(report => console.log(JSON.stringify(report.issues)));
 """
 
@@ -37,6 +37,7 @@ def snapshot():
         names,
         trees,
         context.scene,
+        context.view_layer,
         context.object,
         context.selected_objects,
         context.scene.frame_current,
@@ -87,6 +88,8 @@ def test_a_glb_holds_the_rest_pose_its_textures_and_the_documented_wind_data(tmp
 
 @pytest.mark.parametrize("suffix", ["glb", "gltf", "fbx"])
 def test_the_scene_is_left_as_it_was(tmp_path, suffix):
+    bpy.context.window.scene = bpy.data.scenes.new("Another")
+    bpy.context.window.view_layer = bpy.context.scene.view_layers.new("Second")
     first, _ = grow("palm"), grow("palm", seed=2)
     first.select_set(True)
     evaluated(first, 17)

@@ -75,5 +75,5 @@ def test_godot_moves_the_vertices_as_numpy_does(tmp_path, suffix):
             )
             for start, end in zip(there, moved, strict=True)
         ]
-        print(f"{suffix}: {1000 * max(errors):.2f} mm")
+        print(f"measured: Godot, {suffix}: {1000 * max(errors):.2f} mm")
         assert max(errors) < 0.002

@@ -17,7 +17,7 @@ def triangles(tree):
 
 
 def coverage(mesh, size):
-    """The share of a frame that Cycles finds covered, from four directions and so their opposites."""
+    """The share of a frame that Cycles finds covered, from four directions and their opposites."""
     scene = cycles_scene((480, 120), samples=2)
     scene.render.film_transparent, scene.cycles.max_bounces = True, 0
     scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", 4 * size

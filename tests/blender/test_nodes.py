@@ -64,7 +64,7 @@ MOTION_TABLE = {
 
 def largest_motions(tree):
     """Centimetres from rest over a minute: trunk top, limb tips, and a 1 m card's tip."""
-    rest, (wind0, wind1, wind2, _) = positions(tree.data), read_columns(tree.data)
+    rest, (wind0, wind1, _, _) = positions(tree.data), read_columns(tree.data)
     is_leaf = wind0[:, 2] == 1
     trunk = np.flatnonzero(~is_leaf & (wind0[:, 3] == 0))
     top, limbs = trunk[rest[trunk, 2].argmax()], ~is_leaf & (wind0[:, 3] == 1)
@@ -91,7 +91,7 @@ def test_tall_presets_move_as_far_as_the_motion_table_says(speed):
         motions.append(largest_motions(tree := grow(name)))
         bpy.data.objects.remove(tree)
     medians = np.median(motions, axis=0)
-    print(f"{speed} m/s: {medians.round(1)} cm", file=sys.__stderr__)
+    print(f"measured: {speed} m/s: {medians.round(1)} cm")
     for median, (low, high) in zip(medians, MOTION_TABLE[speed].values(), strict=True):
         assert 0.7 * low <= median <= 1.3 * high
 

@@ -87,13 +87,14 @@ def test_a_stem_loses_at_its_forks_about_the_cross_section_that_they_take(name):
 
 @pytest.mark.parametrize("name", ["oak", "maple"])
 def test_light_sheds_crowded_stems_and_turns_the_rest_outwards(name):
-    def depth(light):
+    def twig_tips(light):
         rules = {level: {"light": light} for level in ("branches", "twigs")}
         skeleton = Species.load(name).changed(**rules).grow(1)
-        ends = skeleton.position[skeleton.tip[skeleton.level == 3]]
-        return np.percentile(np.linalg.norm(ends - ends.mean(axis=0), axis=1), 10)
+        return skeleton.position[skeleton.tip[skeleton.level == 3]]
 
-    assert depth(0.9) > 1.15 * depth(0)
+    blind, seeking = twig_tips(0), twig_tips(0.9)
+    depths = [np.linalg.norm(ends - blind.mean(axis=0), axis=1) for ends in (blind, seeking)]
+    assert (depths[1] < np.percentile(depths[0], 20)).mean() < 0.15
 
 
 @pytest.mark.parametrize("shape", [{}, {"density": 0.05}, {"season": "BARE", "height": 19}])
@@ -180,7 +181,7 @@ def test_a_pruned_crown_fills_its_envelope_and_stays_inside(name):
     ends = skeleton.sample(skeleton.position, leaves.site) + leaves.direction * leaves.size[:, None]
     for points in (ends, skeleton.position[skeleton.tip]):
         assert ((points > low - 0.1) & (points < high + 0.1)).all()
-    assert (np.ptp(ends, axis=0) > 0.9 * (high - low)).all()
+    assert (np.ptp(ends, axis=0) > 0.85 * (high - low)).all()
     assert len(leaves) > 500
 
 

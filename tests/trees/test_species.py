@@ -3,6 +3,7 @@ import re
 import numpy as np
 import pytest
 
+import reference
 from acron_wind.errors import ParameterError, TooLargeError
 from acron_wind.resources import PRESETS as PRESET_FOLDER
 from acron_wind.trees import Species
@@ -48,8 +49,8 @@ def test_changing_the_leaves_leaves_the_branches():
     np.testing.assert_array_equal(oak.grow(1).position, other.grow(1).position)
 
 
-def test_a_file_saved_on_windows_reads_the_same(tmp_path):
-    (tmp_path / "oak.toml").write_text(OAK, encoding="utf-8-sig", newline="\r\n")
+def test_a_file_typed_in_lower_case_and_saved_on_windows_reads_the_same(tmp_path):
+    (tmp_path / "oak.toml").write_text(OAK.lower(), encoding="utf-8-sig", newline="\r\n")
     assert Species.load(tmp_path / "oak.toml") == Species.load(" Oak")
 
 
@@ -109,3 +110,7 @@ def test_a_tree_past_a_limit_is_refused(changes, message):
     species = Species.load("oak").changed(**changes)
     with pytest.raises(TooLargeError, match=f"{message}.* the limit is"):
         species.make_mesher("FILM").mesh(species.grow(1))
+
+
+def test_the_reference_page_is_up_to_date():
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.reference()

@@ -58,6 +58,7 @@ def test_a_tapered_stem_matches_finite_elements(segments, taper, loads):
         [(place * segments, mass) for place, mass in loads],
     )
     expected = finite_element_frequency(15, radii, 10e9, 900, loads)
+    print(f"{stem_frequencies(stem, 10, 900)[0] / expected - 1:+.2%} from finite elements")
     assert stem_frequencies(stem, 10, 900)[0] == pytest.approx(expected, rel=0.03)
 
 

@@ -66,6 +66,10 @@ class _Stage:
         self.undo = undo
         self.scene = self.own(bpy.data.scenes, bpy.data.scenes.new("Trees"))
         self.portable: dict[Any, Any] = {None: None}
+        if window := bpy.context.window:
+            # The glTF exporter leaves the window showing the scene that it exported.
+            undo.callback(setattr, window, "view_layer", window.view_layer)
+            undo.callback(setattr, window, "scene", window.scene)
         layer = self.scene.view_layers[0]
         undo.enter_context(bpy.context.temp_override(scene=self.scene, view_layer=layer))
 

@@ -42,6 +42,8 @@ class Socket:
 
 
 Operand = Socket | float
+Inputs = dict[str | int, Any]
+"""Sockets or constants, by the name or number of the input that each goes to."""
 
 
 class Graph:
@@ -51,7 +53,7 @@ class Graph:
         self.tree = tree
         self._products: dict[Any, tuple[Operand, Operand]] = {}
 
-    def node(self, kind: str, inputs: dict[str | int, Any] | None = None, **properties: Any) -> Any:
+    def node(self, kind: str, inputs: Inputs | None = None, **properties: Any) -> Any:
         node = self.tree.nodes.new(kind)
         node.select = False
         for name, value in properties.items():
@@ -64,9 +66,7 @@ class Graph:
         socket = node.outputs[name]
         return Socket(self, socket, socket.type in ("VECTOR", "RGBA"))
 
-    def call(
-        self, kind: str, inputs: dict[str | int, Any] | None = None, **properties: Any
-    ) -> Socket:
+    def call(self, kind: str, inputs: Inputs | None = None, **properties: Any) -> Socket:
         """Add a node and return its first output."""
         return self.output(self.node(kind, inputs, **properties))
 
@@ -136,7 +136,7 @@ class Graph:
 
     def switch(self, kind: str, condition: Socket, off: Socket, on: Socket) -> Socket:
         """Geometry Nodes only. The side that is not chosen is never evaluated."""
-        inputs: dict[str | int, Any] = {"Switch": condition, "False": off, "True": on}
+        inputs: Inputs = {"Switch": condition, "False": off, "True": on}
         return self.call("GeometryNodeSwitch", inputs, input_type=kind)
 
     def finish(self) -> None:

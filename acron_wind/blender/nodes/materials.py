@@ -4,12 +4,13 @@ from typing import Any
 
 import bpy
 
-from .graph import Graph
+from .graph import Graph, Inputs, Socket
 from .names import TINT
 
 MAPS = ("Colour", "Normal", "Roughness")
 """The names of a material's image nodes. Only the first must be there."""
-TRANSLUCENCY = 0.35
+TRANSLUCENCY = (0.75, 0.72, 0.3)
+"""The light that comes through a leaf, over that which it reflects, in red, green and blue."""
 
 
 def new_material(name: str) -> tuple[Any, Graph]:
@@ -28,36 +29,49 @@ def textured_material(name: str, images: dict[str, Any], is_foliage: bool, porta
         for key, image in images.items()
     }
     colour = graph.output(maps["Colour"])
-    inputs: dict[str | int, Any] = {
-        "Roughness": maps["Roughness"].outputs[0] if "Roughness" in maps else 0.9
-    }
+    solid = graph.math("ROUND", graph.output(maps["Colour"], "Alpha")) if is_foliage else None
+    inputs: Inputs = {"Roughness": graph.output(maps["Roughness"]) if "Roughness" in maps else 0.9}
     if "Normal" in maps:
         inputs["Normal"] = graph.call("ShaderNodeNormalMap", {"Color": maps["Normal"].outputs[0]})
-    if not portable:
-        colour = colour * graph.call("ShaderNodeVertexColor", layer_name=TINT)
-    if is_foliage and not portable:
-        # A card's normal is the crown's, from whichever side the card is seen.
-        geometry = graph.node("ShaderNodeNewGeometry")
-        normal = inputs.get("Normal") or graph.output(geometry, "Normal")
-        inputs["Normal"] = normal * (1.0 - graph.output(geometry, "Backfacing") * 2.0)
-    surface = graph.node("ShaderNodeBsdfPrincipled", inputs | {"Base Color": colour}, width=160)
-    shader = graph.output(surface)
-    if is_foliage:
-        solid = graph.math("ROUND", graph.output(maps["Colour"], "Alpha"))
-        if portable:
-            graph.connect(solid, surface.inputs["Alpha"])
-        else:
-            surface.inputs["Specular IOR Level"].default_value = 0.15
-            glow = colour * graph.vector(1.25, 1.2, 0.5) * (2 * TRANSLUCENCY)
-            through = graph.call(
-                "ShaderNodeBsdfTranslucent", {"Color": glow, "Normal": inputs["Normal"]}
-            )
-            shader = graph.call("ShaderNodeAddShader", {0: shader, 1: through})
-            clear = graph.call("ShaderNodeBsdfTransparent")
-            shader = graph.call("ShaderNodeMixShader", {0: solid, 1: clear, 2: shader})
-    graph.node("ShaderNodeOutputMaterial", {"Surface": shader})
+
+    if portable:
+        shader = _principled(graph, inputs | ({"Alpha": solid} if solid else {}), colour)
+        graph.node("ShaderNodeOutputMaterial", {"Surface": shader})
+    else:
+        if solid:
+            inputs |= _crown_shading(graph, inputs.get("Normal"))
+        tint = graph.call("ShaderNodeVertexColor", layer_name=TINT)
+        # Cycles traces the crown's shade for itself, so it takes less of the baked one.
+        lifted = graph.call("ShaderNodeGamma", {"Color": tint, "Gamma": 0.45})
+        for target, shade in (("CYCLES", lifted), ("EEVEE", tint)):
+            shaded = colour * shade
+            shader = _principled(graph, inputs, shaded)
+            if solid:
+                shader = _thin_leaf(graph, shader, shaded, inputs["Normal"], solid)
+            graph.node("ShaderNodeOutputMaterial", {"Surface": shader}, target=target)
     graph.finish()
     material.node_tree.nodes.active = maps["Colour"]
     material.roughness, material.specular_intensity = 1, 0
     material.use_backface_culling = not is_foliage and portable
     return material
+
+
+def _principled(graph: Graph, inputs: Inputs, colour: Socket) -> Socket:
+    return graph.call("ShaderNodeBsdfPrincipled", inputs | {"Base Color": colour}, width=160)
+
+
+def _crown_shading(graph: Graph, normal: Socket | None) -> Inputs:
+    """A card has the crown's normal on both sides, and shines only where that faces the eye."""
+    geometry = graph.node("ShaderNodeNewGeometry")
+    normal = normal or graph.output(geometry, "Normal")
+    normal = normal * (1.0 - graph.output(geometry, "Backfacing") * 2.0)
+    facing = graph.maximum(graph.dot(normal, graph.output(geometry, "Incoming")), 0.0)
+    return {"Normal": normal, "Specular IOR Level": facing * facing * 0.3}
+
+
+def _thin_leaf(graph: Graph, face: Socket, colour: Socket, normal: Socket, solid: Socket) -> Socket:
+    glow = colour * graph.vector(*TRANSLUCENCY)
+    through = graph.call("ShaderNodeBsdfTranslucent", {"Color": glow, "Normal": normal})
+    leaf = graph.call("ShaderNodeAddShader", {0: face, 1: through})
+    clear = graph.call("ShaderNodeBsdfTransparent")
+    return graph.call("ShaderNodeMixShader", {0: solid, 1: clear, 2: leaf})

@@ -52,12 +52,14 @@ def make_levels(tree: Any, recipe: Recipe) -> list[Any]:
             _discard(old.data)
     spacing = 1.1 * np.ptp(np.array(tree.bound_box)[:, 0])
     for index, mesh in enumerate(chain, start=1):
-        mesh.name = f"{tree.name}_LOD{index}"
         level = new_tree_object(mesh)
+        level.name = mesh.name = f"{tree.name}_LOD{index}"
         level.parent, level.location.x, level.hide_render = tree, index * spacing, True
         level[_LEVEL], level[_SOURCE] = index, _source(tree)
         for collection in tree.users_collection:
             collection.objects.link(level)
+    # Crossed planes would throw black wedges on each other.
+    level.visible_shadow = False
     return levels_of(tree)
 
 

@@ -40,10 +40,8 @@ def assign_materials(tree: Any, recipe: Recipe) -> None:
     atlas = foliage_atlas(species.leaf, species.season, picture)
     _fill(slots, FOLIAGE, leaves, repr(shown), species.leaf.colour, lambda: _packed(leaves, atlas))
 
-    if settings.leaf_object:
-        if len(slots) == OWN_LEAF:
-            slots.append(None)
-        slots[OWN_LEAF] = settings.leaf_object.active_material
+    if settings.leaf_object and len(slots) == OWN_LEAF:
+        slots.append(settings.leaf_object.active_material)
 
 
 def billboard_material(name: str, image: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Baking meshes to a picture in even light, for billboards and for the artist's own leaf."""
+"""Baking a billboard, or the artist's own leaf, to a picture in even light without shadows."""
 
 from typing import Any
 
@@ -6,31 +6,36 @@ import numpy as np
 from mathutils import Matrix
 
 from ...arrays import UP, Floats, cross
-from ...trees.billboard import view_axes
+from ...trees.billboard import ROOT_ROOM, view_axes
 from ...trees.textures.maps import bled
 from .studio import add_object, cycles_scene, new_world, remove_scene, rendered
 from .supplies import leaf_surface
 
 BILLBOARD_PIXELS = 1024
 LEAF_PIXELS = 512
-SAMPLES = 12
-_APART = 40.0
-"""Along the line of sight, so that one view does not shade the next."""
+SAMPLES = 8
+FOLIAGE_LIGHT = 0.72
+"""Leaves take light from behind as well, so this much gives back about their own colour."""
+_DISTANCE = 10.0
 
 
 def photograph_tree(mesh: Any, to_grown: Floats, half_width: float, height: float) -> Floats:
     """A billboard's image. `to_grown` is the (4, 4) matrix that undoes applied transforms."""
-    poses = []
+    poses: list[Floats] = []
     for view, right in enumerate(view_axes()):
         pose = np.eye(4)
         pose[:3, :3] = np.array(
-            [right / (2 * half_width), UP / height, cross(right, UP) / (2 * half_width)]
+            [
+                right / (2 * half_width),
+                UP / height * (1 - ROOT_ROOM),
+                cross(right, UP) / (2 * half_width),
+            ]
         )
-        pose[:3, 3] = (view % 2 - 0.5, view // 2 - 1, -_APART * view)
+        pose[:3, 3] = (view % 2 - 0.5, view // 2 - 1 + ROOT_ROOM, 0)
         poses.append(pose @ to_grown)
-    pixels = _photograph(mesh, poses, BILLBOARD_PIXELS)
+    pixels = _photograph(mesh, poses, BILLBOARD_PIXELS, FOLIAGE_LIGHT)
     alpha = pixels[..., 3:]
-    return np.dstack([bled(pixels[..., :3] * alpha, alpha), alpha**0.8])
+    return np.dstack([bled(pixels[..., :3] * alpha, alpha), alpha])
 
 
 def photograph_leaf(leaf: Any) -> Floats:
@@ -41,26 +46,30 @@ def photograph_leaf(leaf: Any) -> Floats:
         [*(np.array(leaf.scale) * 2 / length / max(1, 2 * np.abs(position[:, 0]).max())), 1]
     )
     pose[1, 3] = -1
-    return _photograph(leaf.data, [pose], LEAF_PIXELS)
+    return _photograph(leaf.data, [pose], LEAF_PIXELS, 1.0)
 
 
-def _photograph(mesh: Any, poses: list[Floats], pixels: int) -> Floats:
+def _photograph(mesh: Any, poses: list[Floats], pixels: int, light: float) -> Floats:
     """The square from -1 to 1 in X and Y, seen from +Z."""
     scene = cycles_scene((pixels, pixels), SAMPLES)
     try:
         scene.render.film_transparent = True
-        scene.cycles.max_bounces = 2
+        scene.cycles.max_bounces = 0
         scene.world, graph = new_world()
         graph.node(
-            "ShaderNodeOutputWorld", {0: graph.call("ShaderNodeBackground", {0: (1, 1, 1, 1)})}
+            "ShaderNodeOutputWorld",
+            {0: graph.call("ShaderNodeBackground", {0: (1, 1, 1, 1), 1: light})},
         )
         scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", 2
-        scene.camera.location.z = _APART
+        scene.camera.location.z = _DISTANCE
         for pose in poses:
             # A parent's inverse can hold a shear, which an object's own transform cannot.
             copy = add_object(scene, mesh)
+            copy.visible_shadow = copy.visible_diffuse = copy.visible_glossy = False
             copy.parent = scene.camera
-            copy.matrix_parent_inverse = Matrix.Translation((0, 0, -_APART)) @ Matrix(pose.tolist())
+            copy.matrix_parent_inverse = Matrix.Translation((0, 0, -_DISTANCE)) @ Matrix(
+                pose.tolist()
+            )
         return rendered(scene)
     finally:
         remove_scene(scene, keep=[mesh])

@@ -11,6 +11,7 @@ import bpy
 from ...errors import AcronError
 from ...trees.handwork import Treatment
 from ...trees.recipe import Recipe, Specimen
+from ...trees.surface import OWN_LEAF
 from ...trees.traits import SECTIONS
 from ...wind import Gains, Wood
 from .images import packed_image
@@ -85,13 +86,15 @@ def apply_leaf_object(tree: Any) -> None:
     if leaf := settings.leaf_object:
         settings.leaf_image = packed_image(leaf.name, photograph_leaf(leaf), is_colour=True)
         settings.leaf_image[_BAKED], settings.leaf_is_spray = True, False
+        if len(tree.data.materials) > OWN_LEAF:
+            tree.data.materials[OWN_LEAF] = leaf.active_material
     elif settings.leaf_image and _BAKED in settings.leaf_image:
         settings.leaf_image = None
     apply_shape(tree)
 
 
 def reacting(tree: Any, action: Callable[[Any], None]) -> None:
-    """Act from a callback, which cannot raise: a refused value goes back, and the panel says why."""
+    """Act from a callback, which cannot raise: a refused value goes back and the panel says why."""
     if _busy.get() or not is_tree(tree):
         return
     with _not_reacting():

@@ -79,7 +79,8 @@ class Record:
 
     def to_world(self, tree: Any) -> Floats:
         """(4, 4) from the space that the tree grew in."""
-        return np.array(tree.matrix_world, float) @ np.vstack([self.matrix, [0, 0, 0, 1]])
+        matrix: Floats = np.array(tree.matrix_world, float) @ np.vstack([self.matrix, [0, 0, 0, 1]])
+        return matrix
 
     def arrays(self) -> tuple[Skeleton, Binding]:
         """As grown, before `matrix`."""

@@ -41,7 +41,7 @@ def gather_supplies(tree: Any) -> Supplies:
         *(str(i and i.name) for i in images),
     ]
     digest = crc32("".join(parts).encode())
-    for points in (*strokes, triangles, leaf and leaf.position):
+    for points in (*strokes, triangles, leaf.position if leaf else None):
         if points is not None:
             digest = crc32(np.rint(points * 1000).astype(np.int64).tobytes(), digest)
     envelope = None if triangles is None else Envelope(triangles)
@@ -80,7 +80,8 @@ def _to_tree(guide: Any, tree: Any) -> Floats:
     """(3, 4) into the space that the tree grows in. A tree's duplicates share a child guide."""
     owner = guide.parent if is_tree(guide.parent) else tree
     to_grown = np.linalg.pinv(Record(owner.data).to_world(owner))
-    return to_grown[:3] @ np.array(guide.matrix_world, float)
+    matrix: Floats = to_grown[:3] @ np.array(guide.matrix_world, float)
+    return matrix
 
 
 def _strokes(drawing: Any, tree: Any) -> tuple[Floats, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import AcronError
 from ...skeleton import Skeleton
-from ...trees.mesher import TreeMesh
+from ...trees.dressing import TreeMesh
 from ...trees.recipe import Recipe
 from ...wind import Gains, Wood
 from ...wind.formula import MAX_FLUTTER_HZ

@@ -13,7 +13,7 @@ _thumbnails: list[Any] = []
 _items: list[Item] = []
 
 
-def species_items(_owner: Any = None, _context: Any = None) -> list[Item]:
+def species_items(_owner: Any = None, _context: Any = None) -> Any:
     if not _items:
         files = species_files()
         for number, name in enumerate(sorted(files, key=lambda name: name != "oak")):

@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
-from bpy_extras.io_utils import ExportHelper
 
+from ...errors import ExportError
 from ...trees import Species
 from ..scene.library import save_species, write_species
 from ..scene.record import Record
@@ -66,18 +66,24 @@ class ACRON_WIND_OT_import_species(AcronOperator):
         _add_to_picker(self, context, species, title)
 
 
-class ACRON_WIND_OT_export_species(TreeOperator, ExportHelper):
+class ACRON_WIND_OT_export_species(TreeOperator):
     """Write this tree's settings to a species file"""
 
     bl_idname = "acron_wind.export_species"
     bl_label = "Export Species"
     bl_options = {"REGISTER"}
-    filename_ext = ".toml"
 
-    __annotations__ = {"filter_glob": _FILE["filter_glob"]}
+    __annotations__ = {**_FILE, "check_existing": BoolProperty(default=True, options={"HIDDEN"})}
+
+    def invoke(self: Any, context: Any, _event: Any) -> Any:
+        self.filepath = f"{bpy.path.clean_name(context.object.name).lower()}.toml"
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
 
     def run(self: Any, context: Any) -> None:
-        path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".toml"))
+        path = Path(bpy.path.abspath(self.filepath))
+        if path.suffix.lower() != ".toml":
+            raise ExportError(f"'{path.name}' must end in .toml.")
         write_species(Record(context.object.data).recipe.species, path)
 
 

@@ -6,11 +6,11 @@ from functools import lru_cache
 import numpy as np
 
 from ... import keys
-from ...arrays import Floats, cross
-from ..spray import BUD_RADIUS, Spray, lay_out, lay_out_bough
+from ...arrays import Floats, cross, mix
+from ..spray import SHOOT_TAPER, Spray, lay_out, lay_out_bough, without_leaves
 from ..traits import Leaf
 from .canvas import ALPHA, COLOUR, SLOPE, Canvas
-from .leaves import paint_leaf, stalk
+from .leaves import paint_leaf
 from .maps import Maps, bled, halved, make_maps, srgb
 from .picture import Picture
 
@@ -47,14 +47,15 @@ def foliage_atlas(leaf: Leaf, season: str, picture: Picture | None = None) -> Ma
 
 def seasonal_spray(leaf: Leaf, variant: int, season: str) -> Spray:
     spray = lay_out(leaf, variant)
-    return replace(
-        spray, leaf_length=spray.leaf_length * (SPRING_LEAF if season == "SPRING" else 1)
-    )
+    if season == "SPRING":
+        return replace(spray, leaf_length=spray.leaf_length * SPRING_LEAF)
+    return without_leaves(spray) if season == "BARE" else spray
 
 
 def tile_uv(tile: int, points: Floats) -> Floats:
     """(n, 2) where points of a spray's square lie in the atlas."""
-    return (points[:, :2] + np.array([0.5 + tile % 2, tile // 2])) / 2
+    uv: Floats = (points[:, :2] + np.array([0.5 + tile % 2, tile // 2])) / 2
+    return uv
 
 
 def tile_alpha(atlas: Maps, tile: int) -> Floats:
@@ -74,19 +75,14 @@ def _paint_spray(spray: Spray, leaf: Canvas, wood: Floats, season: str) -> Canva
     for base, tip, radius in zip(
         spray.shoot_base, spray.shoot_tip, spray.shoot_radius, strict=True
     ):
-        canvas.blade(base[:2], tip[:2], radius, stalk, wood)
+        canvas.blade(base[:2], tip[:2], radius, lambda t: mix(1.0, SHOOT_TAPER, t), wood)
     forward = spray.leaf_direction * spray.leaf_length[:, None]
-    if season == "BARE":
-        for base, reach in zip(spray.leaf_base[:, :2], forward[:, :2], strict=True):
-            canvas.blade(base, base + 0.6 * reach, BUD_RADIUS, stalk, wood)
-        return canvas
-
     source = leaf.shrunk(spray.leaf_length.max(initial=0) * TILE_PIXELS * 0.7)
     right = cross(forward, spray.leaf_normal)
     tone = leaf_tones(spray.leaf_key, season)
     # Back to front, the further ones in the shade of the nearer.
     order = np.argsort(spray.leaf_base[:, 2] + forward[:, 2] / 2)
-    for index, shade in zip(order, np.linspace(0.8, 1.08, len(order)), strict=True):
+    for index, shade in zip(order, np.linspace(0.86, 1.14, len(order)), strict=True):
         base, tilt = spray.leaf_base[index, :2], spray.leaf_normal[index, :2]
         canvas.stamp(source, base, right[index, :2], forward[index, :2], tone[index] * shade, tilt)
     return canvas
@@ -94,5 +90,8 @@ def _paint_spray(spray: Spray, leaf: Canvas, wood: Floats, season: str) -> Canva
 
 def leaf_tones(key: keys.Keys, season: str) -> Floats:
     """(leaves, 3) factors near 1 on each leaf's sRGB colour. Autumn leaves differ most."""
-    hue = np.array([0.05, -0.16, -0.05] if season == "AUTUMN" else [0.1, 0.03, -0.06])
-    return 1 + 0.07 * keys.signed(key, "tone")[:, None] + hue * keys.signed(key, "hue")[:, None]
+    hue = np.array([0.03, -0.22, -0.05] if season == "AUTUMN" else [0.1, 0.03, -0.06])
+    tones: Floats = (
+        1 + 0.07 * keys.signed(key, "tone")[:, None] + hue * keys.signed(key, "hue")[:, None]
+    )
+    return tones

@@ -99,7 +99,8 @@ def _noise(seed: int, across: float, along: float) -> Floats:
     spectrum = (real + 1j * imaginary) * np.exp(-(rows**2) - columns**2)
     spectrum[0, 0] = 0
     field = np.fft.irfft2(spectrum, (PIXELS, PIXELS)).astype(np.float32)
-    return field / field.std()
+    noise: Floats = field / field.std()
+    return noise
 
 
 def _cells(seed: int, across: int, along: int, warp: float) -> tuple[Floats, Floats]:

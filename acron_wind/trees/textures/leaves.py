@@ -16,7 +16,7 @@ def paint_leaf(outline: str, size: int, colour: Floats, wood: Floats) -> Canvas:
     return canvas
 
 
-def stalk(t: Floats) -> Floats:
+def _stalk(t: Floats) -> Floats:
     return 1 - 0.55 * t
 
 
@@ -29,7 +29,8 @@ def _shaped(widest: float, bluntness: float, teeth: int = 0, depth: float = 0.0)
 
     def profile(t: Floats) -> Floats:
         body = np.sin(np.pi * t ** float(np.log(0.5) / np.log(widest))).clip(0) ** bluntness
-        return body * (1 - depth * (1 - np.abs(np.sin(np.pi * teeth * t)) ** 0.8))
+        half_width: Floats = body * (1 - depth * (1 - np.abs(np.sin(np.pi * teeth * t)) ** 0.8))
+        return half_width
 
     return profile
 
@@ -46,21 +47,21 @@ Painter = Callable[[Canvas, Floats, Floats], None]
 
 def _simple(petiole: float, width: float, profile: Profile, veins: int) -> Painter:
     def paint(canvas: Canvas, colour: Floats, wood: Floats) -> None:
-        canvas.blade(_point(0, 0), _point(0, petiole + 0.05), 0.011, stalk, (colour + wood) / 2)
+        canvas.blade(_point(0, 0), _point(0, petiole + 0.05), 0.011, _stalk, (colour + wood) / 2)
         canvas.blade(_point(0, petiole), _point(0, TOP), width, profile, colour, veins)
 
     return paint
 
 
 def _palmate(canvas: Canvas, colour: Floats, wood: Floats) -> None:
-    canvas.blade(_point(0, 0), _point(0, 0.35), 0.011, stalk, (colour + wood) / 2)
+    canvas.blade(_point(0, 0), _point(0, 0.35), 0.011, _stalk, (colour + wood) / 2)
     lobe = _shaped(0.52, 1.15, teeth=4, depth=0.2)
     for angle, length in ((100, 0.38), (-100, 0.38), (48, 0.6), (-48, 0.6), (0, TOP - 0.3)):
         canvas.blade(_point(0, 0.3), _point(angle, length, 0.3), 0.27 * length, lobe, colour, 5)
 
 
 def _pinnate(canvas: Canvas, colour: Floats, wood: Floats) -> None:
-    canvas.blade(_point(0, 0), _point(0, 0.7), 0.011, stalk, (colour + wood) / 2)
+    canvas.blade(_point(0, 0), _point(0, 0.7), 0.011, _stalk, (colour + wood) / 2)
     leaflet = _shaped(0.42, 0.9, teeth=14, depth=0.06)
     pairs = [(side * (70 - 6 * i), 0.2 + 0.145 * i) for i in range(4) for side in (1, -1)]
     for angle, start in [*pairs, (0, 0.65)]:
@@ -73,7 +74,7 @@ def _needles(
     """Needles over a span of a shoot, leaving it at between these angles."""
 
     def paint(canvas: Canvas, colour: Floats, wood: Floats) -> None:
-        canvas.blade(_point(0, 0), _point(0, span[1]), 0.016, stalk, wood)
+        canvas.blade(_point(0, 0), _point(0, span[1]), 0.016, _stalk, wood)
         random = np.random.default_rng(count)
         for index, share in enumerate(np.linspace(0, 1, count)):
             start = span[0] + share * (span[1] - span[0])

@@ -1,0 +1,58 @@
+"""What the panels share."""
+
+from collections.abc import Iterable
+from textwrap import wrap
+from typing import Any
+
+import bpy
+
+from ...scene.levels import is_level
+from ...scene.record import Record, is_tree
+
+
+class SidebarPanel(bpy.types.Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Acron Wind"
+    layout: Any
+
+
+class TreePanel(SidebarPanel):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        tree = context.object
+        return is_tree(tree) and not is_level(tree) and Record(tree.data).is_readable
+
+
+class ShapePanel(TreePanel):
+    """Its values regrow the mesh, so they are locked once the mesh has been edited."""
+
+    def column(self, context: Any) -> Any:
+        column = self.layout.column()
+        column.enabled = context.mode == "OBJECT" and not Record(context.object.data).is_locked
+        return column
+
+
+def specimen(layout: Any, group: Any) -> None:
+    column = layout.column(align=True)
+    row = column.row(align=True)
+    row.prop(group, "seed")
+    row.prop(group, "detail", text="")
+    if group.detail == "CUSTOM":
+        column.prop(group, "triangles")
+
+
+def sliders(layout: Any, group: Any, names: Iterable[str]) -> None:
+    column = layout.column(align=True)
+    for name in names:
+        column.prop(group, name, slider=True)
+
+
+def note(layout: Any, context: Any, text: str, icon: str) -> Any:
+    """A box of text, wrapped to the sidebar's width."""
+    box = layout.box()
+    column = box.column(align=True)
+    characters = int(context.region.width / context.preferences.system.ui_scale / 6.2) - 14
+    for index, line in enumerate(wrap(text, max(characters, 12))):
+        column.label(text=line, icon="BLANK1" if index else icon)
+    return box

@@ -1,0 +1,49 @@
+"""The scene's wind, and how the viewport shows it."""
+
+from typing import Any
+
+from ....wind.loops import looped_frequency
+from ...nodes.wind_colours import FAST_HZ, SLOW_HZ
+from ...scene.tree import world_frequencies
+from .common import SidebarPanel, TreePanel
+
+_LEGENDS = {
+    "WEIGHTS": "Red trunk, green limbs, blue branches",
+    "FREQUENCY": f"Blue {SLOW_HZ:g} Hz, green 1.4 Hz, red {FAST_HZ:g} Hz",
+}
+
+
+class ACRON_WIND_PT_wind(SidebarPanel):
+    bl_label = "Wind"
+
+    def draw(self, context: Any) -> None:
+        wind = context.scene.acron_wind
+        column = self.layout.column(align=True)
+        column.use_property_split = True
+        for name in ("speed", "gust", "direction", "flutter"):
+            column.prop(wind, name, slider=name != "direction")
+        row = self.layout.row(align=True)
+        row.prop(wind, "loop_seconds", text="Loop")
+        row.operator("acron_wind.propose_loop", text="Propose")
+        if wind.loop_seconds and TreePanel.poll(context):
+            free = world_frequencies(context.object)["trunk"][0]
+            shift = looped_frequency(free, wind.loop_seconds) / free - 1
+            icon = "ERROR" if abs(shift) > 0.1 else "CHECKMARK"
+            self.layout.label(text=f"Trunk frequency shifts {shift:+.0%}", icon=icon)
+
+
+class ACRON_WIND_PT_view(SidebarPanel):
+    bl_label = "Viewport"
+
+    def draw(self, context: Any) -> None:
+        wind = context.scene.acron_wind
+        self.layout.row().prop(wind, "preview", expand=True)
+        self.layout.row().prop(wind, "colours", expand=True)
+        if wind.colours in _LEGENDS:
+            self.layout.label(text=_LEGENDS[wind.colours])
+
+
+CLASSES = (
+    ACRON_WIND_PT_wind,
+    ACRON_WIND_PT_view,
+)

@@ -1,0 +1,100 @@
+"""The active tree's closed sub-panels."""
+
+from typing import Any
+
+from ....trees.traits import SECTIONS
+from ...scene.levels import are_current, levels_of
+from ...scene.record import Record
+from .common import ShapePanel, TreePanel, note, sliders
+
+
+class ACRON_WIND_PT_shape(ShapePanel):
+    bl_label = "Shape"
+    bl_parent_id = "ACRON_WIND_PT_tree"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        column, settings = self.column(context), context.object.acron_wind
+        column.row().prop(settings, "season", expand=True)
+        sliders(column, settings, [name for name in SECTIONS["shape"].specs() if name != "season"])
+
+
+class ACRON_WIND_PT_handwork(ShapePanel):
+    bl_label = "Hand Work"
+    bl_parent_id = "ACRON_WIND_PT_tree"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        column, settings = self.column(context), context.object.acron_wind
+        for name, operator, icon in (
+            ("drawing", "acron_wind.draw_stems", "GREASEPENCIL"),
+            ("envelope", "acron_wind.add_envelope", "MESH_ICOSPHERE"),
+        ):
+            row = column.row(align=True)
+            row.operator(operator, icon=icon)
+            row.prop(settings, name, text="")
+        row = column.row(align=True)
+        row.operator("acron_wind.cut_branch", icon="EYEDROPPER")
+        row.operator("acron_wind.stiffen_branch", icon="EYEDROPPER")
+        for item in settings.treatments:
+            row = column.row(align=True)
+            row.label(text=item.name or "Branch")
+            row.prop(item, "cut", toggle=True)
+            row.prop(item, "stiffness", text="")
+            row.operator("acron_wind.restore_branch", text="", icon="X").key = item.key
+
+
+class ACRON_WIND_PT_textures(ShapePanel):
+    bl_label = "Own Leaves and Bark"
+    bl_parent_id = "ACRON_WIND_PT_tree"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        column, settings = self.column(context), context.object.acron_wind
+        column.use_property_split, column.use_property_decorate = True, False
+        column.prop(settings, "leaf_object")
+        for name in ("leaf_image", "bark_image", "bark_normal_image"):
+            column.template_ID(
+                settings, name, open="image.open", text=settings.bl_rna.properties[name].name
+            )
+            if name == "leaf_image" and settings.leaf_image:
+                column.prop(settings, "leaf_is_spray")
+
+
+class ACRON_WIND_PT_branching(ShapePanel):
+    bl_label = "Branching"
+    bl_parent_id = "ACRON_WIND_PT_tree"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        enabled = self.column(context).enabled
+        for name in ("trunk", "limbs", "branches", "twigs", "sprays"):
+            header, body = self.layout.panel(f"acron_wind_{name}", default_closed=True)
+            header.label(text=name.title())
+            if body:
+                body.enabled = enabled
+                sliders(body, getattr(context.object.acron_wind, name), SECTIONS[name].specs())
+
+
+class ACRON_WIND_PT_levels(TreePanel):
+    bl_label = "Levels of Detail"
+    bl_parent_id = "ACRON_WIND_PT_tree"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        tree, column = context.object, self.layout.column(align=True)
+        levels = levels_of(tree)
+        for index, level in enumerate([tree, *levels]):
+            column.label(text=f"LOD{index}: {Record(level.data).values['triangles']:,} triangles")
+        if levels and not are_current(tree, levels):
+            note(self.layout, context, "Out of date. An export makes fresh ones.", "INFO")
+        self.layout.operator("acron_wind.make_levels", icon="MOD_DECIM")
+
+
+CLASSES = (
+    ACRON_WIND_PT_shape,
+    ACRON_WIND_PT_handwork,
+    ACRON_WIND_PT_textures,
+    ACRON_WIND_PT_branching,
+    ACRON_WIND_PT_levels,
+)

@@ -1,0 +1,105 @@
+"""Bark and foliage on a skeleton, each part tinted and bound to the wind."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import keys
+from ..arrays import Floats, Ints, mix, smoothstep, unit
+from ..skeleton import Leaves, Skeleton, reseat
+from ..wind import Binding, bend_weights, twig_weights
+from ..wind.binding import CARD_FLUTTER
+from .light import Light
+from .surface import Surface
+from .templates import Template
+from .textures import linear
+from .textures.atlas import leaf_tones
+from .traits import Traits
+from .tubes import make_tubes
+
+
+@dataclass(frozen=True)
+class TreeMesh:
+    surface: Surface
+    binding: Binding
+    """A row for each of the surface's parts."""
+    tint: Floats
+    """(parts, 3) linear factors on the texture's colour: shade within the crown, and variety."""
+
+    @classmethod
+    def join(cls, pieces: list["TreeMesh"]) -> "TreeMesh":
+        return cls(
+            Surface.join([piece.surface for piece in pieces]),
+            Binding.join([piece.binding for piece in pieces]),
+            np.concatenate([piece.tint for piece in pieces], dtype=np.float32),
+        )
+
+
+class Dresser:
+    """Puts bark and foliage on a reduced skeleton, with the full one's weights and shade."""
+
+    def __init__(self, traits: Traits, full: Skeleton, reduced: Skeleton, source: Floats) -> None:
+        self.traits = traits
+        self.skeleton = reduced
+        self.full_stem = full.stem_at(source[reduced.base])
+        self.weights = reseat(reduced, full.sample(bend_weights(full), source))
+        leaves = full.leaves
+        foliage = (
+            full.sample(full.position, leaves.site) + leaves.direction * leaves.size[:, None] / 2
+        )
+        self.light = Light(foliage if len(leaves) else full.position)
+        self.deepest_shade = 0.2 if traits.season == "BARE" else 0.75
+        self.tree_tone = leaf_tones(full.key[:1], traits.season) ** 1.2
+
+    def bark(self, sides: Ints) -> TreeMesh:
+        skeleton, traits = self.skeleton, self.traits
+        surface, rings = make_tubes(
+            skeleton, sides[self.full_stem], traits.trunk.flare, traits.bark.tile
+        )
+        nothing = np.zeros(len(rings.site))
+        binding = Binding(
+            stem=self.full_stem[rings.stem],
+            bend=skeleton.sample(self.weights, rings.site),
+            anchor=skeleton.position[skeleton.base[rings.stem]],
+            flutter=skeleton.sample(twig_weights(skeleton), rings.site),
+            card=nothing,
+            detune=nothing,
+        )
+        light, _ = self.light.at(skeleton.sample(skeleton.position, rings.site))
+        girth = skeleton.sample(skeleton.radius, rings.site) / skeleton.radius.max()
+        youth = smoothstep(0.3, 0.06, girth)[:, None]
+        tint = mix(1.0, linear(traits.bark.young_colour), youth) * self._shade(light)[:, None]
+        lift = rings.distance / skeleton.radius[skeleton.base[rings.stem]]
+        foot = smoothstep(7.0, 0.0, lift) * (skeleton.level[rings.stem] == 0)
+        tint *= mix(1.0, linear(traits.bark.foot_colour), foot[:, None])
+        return TreeMesh(surface, binding, tint)
+
+    def sprays(self, template: Template, leaves: Leaves, axes: Floats) -> TreeMesh:
+        skeleton = self.skeleton
+        origin = skeleton.sample(skeleton.position, leaves.site)
+        surface = template.surface.copies(origin, axes)
+        light, outwards = self.light.at(origin + axes[:, 1] / 2)
+        parts, is_leaf = len(template.card), template.card > 0
+
+        # Normals that follow the crown shade it as one body, not as so many flat cards.
+        normal = surface.normal.reshape(len(leaves), len(template.surface.part), 3)
+        normal += (outwards * leaves.size[:, None] * (1.5 if parts == 1 else 0.5))[:, None]
+
+        key = keys.derive(leaves.key[:, None], "part", np.arange(parts)).ravel()
+        tone = leaf_tones(leaves.key, self.traits.season) ** 1.6 * self.tree_tone * 0.9
+        tint = np.where(is_leaf[:, None], tone[:, None], linear(self.traits.bark.young_colour))
+        tint *= self._shade(light)[:, None, None]
+        detune = keys.uniform(key, "detune")
+        tint = tint.reshape(-1, 3) * (1.12 - 0.24 * detune[:, None])
+        binding = Binding(
+            stem=self.full_stem[skeleton.stem_at(leaves.site)].repeat(parts),
+            bend=skeleton.sample(self.weights, leaves.site).repeat(parts, axis=0),
+            anchor=(template.anchor @ axes + origin[:, None]).reshape(-1, 3),
+            flutter=np.tile(is_leaf * CARD_FLUTTER, len(leaves)),
+            card=np.outer(leaves.size, template.card).ravel(),
+            detune=detune,
+        )
+        return TreeMesh(replace(surface, normal=unit(surface.normal)), binding, tint.clip(0, 1))
+
+    def _shade(self, light: Floats) -> Floats:
+        return 1 - self.deepest_shade * smoothstep(0.8, 0.12, light)
