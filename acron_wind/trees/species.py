@@ -33,7 +33,7 @@ class Species(Traits):
     @classmethod
     def load(cls, source: str | Path) -> Self:
         """Read a preset by its name, or a species file by its path."""
-        path = Path(source).expanduser()
+        path = Path(source)
         if (preset := str(source).strip().lower()) in cls.presets():
             path = PRESETS / f"{preset}.toml"
         elif not path.suffix and len(path.parts) < 2 and not path.is_file():

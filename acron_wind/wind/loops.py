@@ -4,6 +4,8 @@ from math import ceil, floor
 
 SHORTEST_PROPOSAL = 6.0
 """Seconds. A shorter loop is easy to spot."""
+LONGEST_SWING = 50.0
+"""Seconds. Ten of these fit any trunk within the tolerance, inside the longest loop."""
 TOLERANCE = 0.05
 
 
@@ -13,6 +15,7 @@ def looped_frequency(hertz: float, loop_seconds: float) -> float:
 
 def propose_loop(trunk_hertz: list[float], fps: float) -> float:
     """The shortest loop of whole frames, in seconds, that keeps every trunk near its frequency."""
+    trunk_hertz = [max(hz, 1 / LONGEST_SWING) for hz in trunk_hertz]
     frames = ceil(SHORTEST_PROPOSAL * fps)
     while any(abs(looped_frequency(hz, frames / fps) / hz - 1) > TOLERANCE for hz in trunk_hertz):
         frames += 1

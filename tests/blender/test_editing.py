@@ -190,11 +190,23 @@ def assign_a_material(mesh):
             lambda tree, how=how: edit(tree, how)
             for how in (delete_east, nudge_a_vertex, shift_a_uv, assign_a_material)
         ),
+        lambda tree: setattr(tree.data.attributes["custom_normal"].data[0], "vector", (1, 0, 0)),
+        lambda tree: bpy.ops.object.convert(),
         lambda tree: tree.shape_key_add(),
         lambda tree: tree.vertex_groups.new().add([0], 1, "ADD"),
         lambda tree: tree.data.color_attributes.new("Paint", "BYTE_COLOR", "POINT"),
     ],
-    ids=["faces", "vertex", "uv", "material", "shape key", "vertex group", "colours"],
+    ids=[
+        "faces",
+        "vertex",
+        "uv",
+        "material",
+        "normals",
+        "converted",
+        "shape key",
+        "vertex group",
+        "colours",
+    ],
 )
 def test_an_edited_mesh_is_regrown_only_on_request_and_then_kept(change):
     tree = grow("birch")
@@ -261,3 +273,37 @@ def test_a_misspelt_species_adds_nothing():
         grow("brich")
     assert not bpy.data.objects
     assert not bpy.data.meshes
+
+
+def test_a_copy_of_a_material_is_the_artists_own():
+    tree = grow("birch")
+    stock = tree.data.materials[1]
+    tree.data.materials[1] = mine = stock.copy()
+    mine.name = "A copy"
+    assert grow("birch").data.materials[1] == stock
+    tree.acron_wind.season = "AUTUMN"
+    assert tree.data.materials[1] == mine
+
+
+def test_work_on_a_seasons_material_comes_back_with_the_season(tmp_path):
+    tree = grow("birch")
+    tree.data.materials[1].name = "Worked on"
+    tree.acron_wind.season = "AUTUMN"
+    assert tree.data.materials[1].name == "Birch Leaves Autumn"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "autumn.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "autumn.blend"))
+    bpy.context.object.acron_wind.season = "SUMMER"
+    assert bpy.context.object.data.materials[1].name == "Worked on"
+
+
+def test_a_mirrored_tree_stays_editable_and_right_side_out():
+    tree = grow("palm")
+    tree.scale.x = -1
+    bpy.ops.object.transform_apply()
+    tree.acron_wind.seed = 2
+    assert furthest(positions(tree.data), preset_tree("palm", 2).position * (-1, 1, 1)) < 1e-3
+    mesh, ring = tree.data, preset_tree("palm", 2).mesh.surface.part
+    for face in mesh.polygons[100:200]:
+        centre = positions(mesh)[ring == ring[face.vertices[0]]].mean(axis=0)
+        assert np.dot(face.normal, np.array(face.center) - centre) > 0
+        assert face.normal.dot(mesh.corner_normals[face.loop_start].vector) > 0.5

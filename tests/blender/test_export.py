@@ -147,15 +147,33 @@ def test_an_edited_support_file_is_not_overwritten(tmp_path):
     assert (tmp_path / "acron_wind" / "tree.gdshader").read_text() == "mine"
 
 
-def test_the_command_runs_inside_blender(tmp_path):
+def command(folder, *arguments):
     if not bpy.app.binary_path:
         pytest.skip("the bpy module has no command line")
-    command = [bpy.app.binary_path, "--command", "acron_wind", "grow"]
-    subprocess.run([*command, "palm", "--seed", "3", "--out", "p.glb"], cwd=tmp_path, check=True)
+    program = [bpy.app.binary_path, "--command", "acron_wind", "grow"]
+    return subprocess.run([*program, *arguments], cwd=folder, capture_output=True, text=True)
+
+
+def test_the_command_runs_inside_blender(tmp_path):
+    assert command(tmp_path, "palm", "--seed", "3", "--out", "p.glb").returncode == 0
     grow("palm", seed=3)
     np.testing.assert_array_equal(
         Glb(tmp_path / "p.glb").positions(), Glb(export(tmp_path / "q.glb")).positions()
     )
-    refused = subprocess.run([*command, "plam"], cwd=tmp_path, capture_output=True, text=True)
+    refused = command(tmp_path, "plam")
     assert refused.returncode == 1
     assert "Did you mean 'palm'?" in refused.stderr
+
+
+def test_an_untouched_godot_scene_follows_a_change_of_format(tmp_path):
+    grow("palm")
+    for suffix in ("glb", "fbx"):
+        export(tmp_path / f"palm.{suffix}", target="GODOT")
+        assert f'path="palm.{suffix}"' in (tmp_path / "palm.tscn").read_text()
+
+
+def test_the_exporters_own_failure_names_its_cause(tmp_path):
+    """In another Blender, since a failed glTF export leaves that add-on's logging broken."""
+    result = command(tmp_path, "palm", "--out", f"{'x' * 249}.gltf")
+    assert "name too long" in result.stderr.split("could not write")[1]
+    assert not list(tmp_path.iterdir())

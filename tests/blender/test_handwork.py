@@ -6,6 +6,7 @@ from acron_wind.blender.scene import meshes
 from acron_wind.blender.scene.columns import read_columns
 from acron_wind.blender.scene.images import read_pixels
 from acron_wind.blender.scene.library import library_folder
+from acron_wind.blender.scene.planting import select_only
 from acron_wind.blender.scene.record import Record
 from support.gltf import Glb
 from support.scene import evaluated, furthest, grow, positions, predicted
@@ -137,6 +138,49 @@ def test_an_envelope_prunes_live_and_removing_it_gives_the_tree_back():
     np.testing.assert_array_equal(positions(tree.data), pruned)
     tree.acron_wind.envelope = None
     np.testing.assert_array_equal(positions(tree.data), whole)
+
+
+def test_a_disabled_envelope_travels_with_its_tree_and_a_deleted_one_lets_go():
+    tree = grow("maple")
+    whole = positions(tree.data)
+    operators.add_envelope()
+    envelope, pruned = tree.acron_wind.envelope, positions(tree.data)
+    envelope.hide_viewport, tree.location.x = True, 6
+    bpy.context.view_layer.update()
+    tree.acron_wind.seed = 1
+    np.testing.assert_array_equal(positions(tree.data), pruned)
+
+    envelope.hide_viewport = False
+    select_only(bpy.context.view_layer, envelope)
+    bpy.ops.object.delete()
+    assert tree.acron_wind.envelope is None
+    np.testing.assert_array_equal(positions(tree.data), whole)
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_duplicate_gets_its_own_drawing(tmp_path, linked):
+    original = grow("pine")
+    original.acron_wind.drawing, _ = curve_through([(0, 0, 0), (4, 0, 9)], "POLY")
+    bpy.ops.object.duplicate(linked=linked)
+    copy = bpy.context.object
+    copy.location.x = 30
+    bpy.context.view_layer.update()
+    assert copy.acron_wind.drawing.parent == copy
+    operators.export(filepath=str(tmp_path / "pine.glb"))
+    assert len(bpy.data.objects) == 4
+    bpy.data.objects.remove(original)
+    copy.location.x, copy.acron_wind.density = 31, 0.5
+    np.testing.assert_allclose(trunk_top(copy), (4, 0, 9), atol=1e-3)
+
+
+def test_a_refused_leaf_goes_back_and_blocks_nothing():
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=64, ring_count=32)
+    ball, tree = bpy.context.object, grow("bush")
+    tree.acron_wind.leaf_object = ball
+    assert "the limit is 1,000" in tree.acron_wind.refusal
+    assert tree.acron_wind.leaf_object is None
+    tree.acron_wind.seed = 4
+    assert (tree.acron_wind.seed, tree.acron_wind.refusal) == (4, "")
 
 
 def atlas_colour(tree):

@@ -80,9 +80,13 @@ def test_a_chain_sways_as_one_follows_the_wood_and_spares_edits():
             assert furthest(trunk_top(level, frame)[None], trunk_top(tree, frame)[None]) < 0.002
 
     levels[1].data.vertices[0].co.x += 1
+    levels[0].data.materials[0] = bpy.data.materials.new("Mine")
+    borrowed = bpy.data.objects.new("Borrowed", levels[2].data)
     images = len(bpy.data.images)
     operators.make_levels()
+    assert triangles(borrowed) > 1000
     assert {obj.name for obj in tree.children} == {
+        "Aspen_LOD1 (edited)",
         "Aspen_LOD2 (edited)",
         *(f"Aspen_LOD{n}" for n in (1, 2, 3, 4)),
     }
@@ -118,3 +122,14 @@ def test_an_export_takes_a_fresh_chain_and_a_collider(tmp_path, made):
     bark = positions(tree.data)[read_columns(tree.data).wind0[:, 3] == 0]
     bark = bark[(bark[:, 2] > 0.8) & (bark[:, 2] < 5)]
     assert 0.06 > ((bark[:, None] - a) * outwards).sum(axis=2).max() > -0.06
+
+
+def test_the_trees_modifiers_reach_every_level_and_take_the_anchors_along(tmp_path):
+    tree = grow("palm", detail="MOBILE")
+    tree.modifiers.new("Row", "ARRAY").relative_offset_displace = (3, 0, 0)
+    operators.export(filepath=str(tmp_path / "row.glb"), lods=True, collider=False)
+    glb = Glb(tmp_path / "row.glb")
+    assert min(np.ptp(glb.positions(mesh)[:, 0]) for mesh in range(3)) > 25
+    wind0, wind1, _, _ = glb.columns()
+    arms = np.linalg.norm(glb.positions() - wind1[:, :3], axis=1)
+    assert arms[wind0[:, 2] == 1].max() < 2

@@ -8,7 +8,7 @@ import bpy
 
 from ...arguments import MODEL_SUFFIXES
 from ...errors import ExportError
-from .godot import support_files
+from .godot import draft_support
 from .staging import Contents, staged
 
 _COLLIDER_NAMES = {"GENERIC": "UCX_{}_00", "GODOT": "{}_Trunk-convcolonly"}
@@ -41,12 +41,13 @@ def export_trees(
                 (_write_fbx if suffix == ".fbx" else _write_gltf)(draft)
             model = draft.rename(draft.with_name(path.name))
             if target == "GODOT":
-                _draft_support(support_files(path), model.parent, path.parent)
+                draft_support(path, model.parent)
             return _publish(model, path.parent)
     except OSError as error:
         raise ExportError(f"Could not write '{path}': {error.strerror}.") from error
     except RuntimeError as error:
-        cause = str(error).strip().splitlines()[-1]
+        lines = str(error).strip().splitlines()
+        cause = next(line for line in reversed(lines) if line and not line.startswith("Location:"))
         raise ExportError(f"Blender's exporter could not write '{path}': {cause}") from error
 
 
@@ -77,14 +78,6 @@ def _write_fbx(path: Path) -> None:
         path_mode="COPY",
         embed_textures=True,
     )
-
-
-def _draft_support(files: dict[str, str], draft: Path, destination: Path) -> None:
-    """The artist may have edited a support file, so one that exists is left alone."""
-    for name, text in files.items():
-        if not (destination / name).exists():
-            (draft / name).parent.mkdir(exist_ok=True)
-            (draft / name).write_text(text, encoding="utf-8")
 
 
 def _publish(model: Path, destination: Path) -> list[Path]:

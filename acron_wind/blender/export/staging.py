@@ -13,11 +13,11 @@ from ...trees.collider import trunk_outline
 from ...wind.packing import LAYOUT_VERSION, pack_uv_sets
 from ..nodes.names import COLUMNS
 from ..scene import meshes
-from ..scene.columns import read_columns
+from ..scene.columns import is_bound, read_columns, rewrite_columns
 from ..scene.edits import transformed
 from ..scene.levels import chain_for_export
 from ..scene.materials import portable_copy
-from ..scene.recipes import wanted_recipe
+from ..scene.recipes import not_reacting, wanted_recipe
 from ..scene.record import Record
 from ..scene.tree import follow_edits, sway_modifiers
 
@@ -38,6 +38,7 @@ def staged(trees: list[Any], contents: Contents) -> Iterator[None]:
     for scene in {scene for tree in trees for scene in tree.users_scene}:
         scene.view_layers[0].update()
     with ExitStack() as undo:
+        undo.enter_context(not_reacting())
         chains = {}
         for tree in trees:
             if tree.data.is_editmode:
@@ -50,7 +51,7 @@ def staged(trees: list[Any], contents: Contents) -> Iterator[None]:
         for name, (tree, chain) in zip([tree.name for tree in trees], chains.items(), strict=True):
             matrix = tree.matrix_world.copy()
             for index, level in enumerate(chain):
-                mesh = stage.copy_mesh(level, contents.custom_attributes)
+                mesh = stage.copy_mesh(level, tree, contents.custom_attributes)
                 copy = stage.add(mesh, f"{name}_LOD{index}" if contents.lods else name, matrix)
                 copy["acron_wind_layout"] = LAYOUT_VERSION
             if contents.collider_name:
@@ -77,11 +78,13 @@ class _Stage:
         self.undo.callback(collection.remove, item)
         return item
 
-    def copy_mesh(self, tree: Any, custom_attributes: bool) -> Any:
-        follow_edits(tree.data)
-        mesh = self.own(bpy.data.meshes, _rest_mesh(tree, self.scene))
-        _pack_columns(mesh, tree.name, custom_attributes)
-        for index, slot in enumerate(tree.material_slots):
+    def copy_mesh(self, level: Any, tree: Any, custom_attributes: bool) -> Any:
+        """A level with no modifiers of the artist's takes its tree's."""
+        follow_edits(level.data)
+        modified = level if len(level.modifiers) > len(sway_modifiers(level)) else tree
+        mesh = self.own(bpy.data.meshes, _rest_mesh(level.data, modified, self.scene))
+        _pack_columns(mesh, level.name, custom_attributes)
+        for index, slot in enumerate(level.material_slots):
             mesh.materials[index] = self._portable(slot.material)
         return mesh
 
@@ -122,10 +125,11 @@ def _collider_mesh(tree: Any) -> Any:
     return mesh
 
 
-def _rest_mesh(tree: Any, scene: Any) -> Any:
-    """A new mesh with the artist's modifiers applied, but not the sway."""
-    still = tree.copy()
+def _rest_mesh(source: Any, modified: Any, scene: Any) -> Any:
+    """A copy of a mesh with an object's modifiers applied, but not the sway."""
+    still = modified.copy()
     try:
+        still.data = source
         for modifier in sway_modifiers(still):
             still.modifiers.remove(modifier)
         still.hide_viewport = False
@@ -134,6 +138,10 @@ def _rest_mesh(tree: Any, scene: Any) -> Any:
         mesh = bpy.data.meshes.new_from_object(
             still.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
         )
+        if still.modifiers and is_bound(mesh):
+            # The leaves' anchors must go where the modifiers have put the leaves.
+            Record(source).copy_to(mesh)
+            rewrite_columns(mesh, Record(source).recipe)
     finally:
         bpy.data.objects.remove(still)
     mesh.id_properties_clear()

@@ -21,6 +21,11 @@ OWNER = ".acron_owner"
 """Tells a tree's own vertices from those of a mesh that was joined to it."""
 
 
+def is_bound(mesh: Any) -> bool:
+    """Whether its vertices still know their places on the skeleton."""
+    return len(mesh.vertices) > 0 and all(name in mesh.attributes for name in (PART, OWNER, REST))
+
+
 def read_columns(mesh: Any) -> Columns:
     return Columns(*(meshes.read(mesh, name) for name in COLUMNS))
 
@@ -63,7 +68,7 @@ def rewrite_columns(mesh: Any, recipe: Recipe) -> None:
 
 def _columns(record: Record, recipe: Recipe, skeleton: Skeleton, binding: Binding) -> Columns:
     """Also notes the frequencies that the panel shows."""
-    scale = round(float(norm(record.matrix[:, :3].T).mean()), 5)
+    scale = max(round(float(norm(record.matrix[:, :3].T).mean()), 5), 1e-3)
     frequencies = recipe.make_mesher().branch_frequencies(skeleton)
     columns = make_columns(binding, skeleton, frequencies, recipe.species.wind, recipe.gains, scale)
     record.values["hertz"] = {

@@ -3,6 +3,7 @@
 from typing import Any
 from zlib import crc32
 
+import bpy
 import numpy as np
 
 from ...arrays import Floats
@@ -22,7 +23,23 @@ def transformed(matrix: Floats, points: Floats) -> Floats:
     return points @ matrix[:, :3].T + matrix[:, 3]
 
 
-def applied_matrix(mesh: Any) -> Floats | None:
+def follow_transform(mesh: Any) -> None:
+    """If a transform has been applied, record it, and what it did besides move the vertices."""
+    record, matrix = Record(mesh), _applied_matrix(mesh)
+    if matrix is None or np.allclose(matrix, record.matrix, atol=1e-4):
+        return
+    if np.linalg.det(matrix[:, :3]) * np.linalg.det(record.matrix[:, :3]) < 0:
+        # Applying a mirror also turns the faces round.
+        unturned = mesh.copy()
+        unturned.flip_normals()
+        if digest(unturned) == record.values["digest"]:
+            record.values["digest"] = digest(mesh)
+        bpy.data.meshes.remove(unturned)
+    record.set_matrix(matrix)
+    record.values["normals"] = normals_digest(mesh)
+
+
+def _applied_matrix(mesh: Any) -> Floats | None:
     """(3, 4) the transform from the grown positions to the present ones, if one fits nearly all."""
     step = max(len(mesh.vertices) // SAMPLE, 1)
     rest, position = (meshes.read(mesh, name)[::step].astype(float) for name in (REST, "position"))
@@ -43,6 +60,8 @@ def is_edited(mesh: Any) -> bool:
     record = Record(mesh)
     if mesh.shape_keys or REST not in mesh.attributes or digest(mesh) != record.values["digest"]:
         return True
+    if normals_digest(mesh) != record.values["normals"]:
+        return True
     position = meshes.read(mesh, "position")
     error = transformed(record.matrix, meshes.read(mesh, REST)) - position
     return not np.abs(error).max() <= 4 * TOLERANCE * np.abs(position).max()
@@ -62,5 +81,10 @@ def digest(mesh: Any) -> str:
     return f"{checksum:08x}"
 
 
-def position_digest(position: Floats) -> str:
-    return f"{crc32(np.ascontiguousarray(position, np.float32).data):08x}"
+def normals_digest(mesh: Any) -> str:
+    name = "custom_normal"
+    return vectors_digest(meshes.read(mesh, name)) if meshes.is_readable(mesh, name) else ""
+
+
+def vectors_digest(vectors: Floats) -> str:
+    return f"{crc32(np.ascontiguousarray(vectors, np.float32).data):08x}"

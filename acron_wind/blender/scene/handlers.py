@@ -6,6 +6,7 @@ import bpy
 from bpy.app import handlers
 
 from ..nodes.names import PLAYBACK
+from .guides import guides_of, is_settled
 from .playback import record_wind, wind_curves
 from .recipes import apply_shape, reacting
 from .record import Record, has_record, is_tree
@@ -41,14 +42,14 @@ def _after_edit(scene: Any, depsgraph: Any) -> None:
             data = update.id.original
             if isinstance(data, bpy.types.Mesh) and has_record(data):
                 follow_edits(data)
-    if depsgraph.id_type_updated("OBJECT"):
+    if depsgraph.id_type_updated("OBJECT") or depsgraph.id_type_updated("COLLECTION"):
         _follow_guides(scene, depsgraph)
     if depsgraph.id_type_updated("ACTION") or depsgraph.id_type_updated("SCENE"):
         _record_winds()
 
 
 def _follow_guides(scene: Any, depsgraph: Any) -> None:
-    """Regrow the trees whose drawing or envelope has changed, or has been left behind."""
+    """Regrow the trees whose drawing or envelope has changed, gone, or been left behind."""
     changed = set()
     for update in depsgraph.updates:
         obj = update.id.original
@@ -57,10 +58,14 @@ def _follow_guides(scene: Any, depsgraph: Any) -> None:
             is_guide = obj.users > 1 and (update.is_updated_geometry or update.is_updated_transform)
             if update.is_updated_transform if is_tree(obj) else is_guide:
                 changed.add(obj)
-    for tree in filter(is_tree, scene.objects if changed else ()):
-        guides = {tree.acron_wind.drawing, tree.acron_wind.envelope} - {None}
-        if guides and changed & {tree, *guides} and not Record(tree.data).is_locked:
-            reacting(tree, apply_shape)
+    if not changed and not depsgraph.id_type_updated("COLLECTION"):
+        return
+    for tree in list(filter(is_tree, scene.objects)):
+        for guide in guides_of(tree) if not Record(tree.data).is_locked else ():
+            left_behind = tree in changed and guide.parent != tree
+            if guide in changed or left_behind or not is_settled(guide, tree):
+                reacting(tree, apply_shape)
+                break
 
 
 _HANDLERS: tuple[tuple[Any, Any], ...] = (

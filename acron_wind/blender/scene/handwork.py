@@ -12,6 +12,7 @@ from ...arrays import Floats, unit
 from ...errors import AcronError
 from ...skeleton import ancestor_at
 from ...trees.handwork import Treatment, stem_in_sight, stem_near
+from .guides import link_beside
 from .recipes import adopt_recipe, wanted_recipe
 from .record import Record
 
@@ -27,7 +28,7 @@ def treat_branch(tree: Any, point: Floats, direction: Floats, level: int, **chan
     """
     recipe, record = wanted_recipe(tree), Record(tree.data)
     skeleton, _ = record.arrays()
-    to_grown = np.linalg.pinv(record.to_world(tree))
+    to_grown = record.to_grown @ np.array(tree.matrix_world.inverted_safe())
     point, size = to_grown[:3] @ np.append(point, 1.0), float(skeleton.length.max())
     stem: int | None
     if direction.any():
@@ -82,6 +83,5 @@ def add_envelope(tree: Any) -> Any:
 def _add_guide(tree: Any, data: Any) -> Any:
     guide: Any = bpy.data.objects.new(data.name, data)
     guide.parent, guide.hide_render = tree, True
-    for collection in tree.users_collection:
-        collection.objects.link(guide)
+    link_beside(tree, guide)
     return guide

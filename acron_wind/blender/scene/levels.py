@@ -12,8 +12,9 @@ from ...trees.billboard import make_billboard, view_frame
 from ...trees.detail import lower_budgets
 from ...trees.recipe import Recipe
 from . import edits, meshes
+from .guides import link_beside
 from .images import packed_image
-from .materials import billboard_material
+from .materials import billboard_material, discard_billboard
 from .photograph import photograph_tree
 from .record import Record, is_tree
 from .tree import follow_edits, new_tree_object, write_tree
@@ -22,6 +23,8 @@ _LEVEL = "acron_wind_level"
 """On a child of a tree: its place in the chain, from 1."""
 _SOURCE = "acron_wind_source"
 """On a level: a digest of the tree that it was made from."""
+_DRESS = "acron_wind_dress"
+"""On a level: the materials and modifiers that it was made with."""
 
 
 def is_level(obj: Any) -> bool:
@@ -44,20 +47,20 @@ def make_levels(tree: Any, recipe: Recipe) -> list[Any]:
     """
     chain = _build(tree, recipe)
     for old in levels_of(tree):
-        if edits.is_edited(old.data):
+        if edits.is_edited(old.data) or old.get(_DRESS) != _dress(old):
             del old[_LEVEL]
             old.name = f"{old.name} (edited)"
             old.hide_set(True)
         else:
-            _discard(old.data)
+            _discard(old)
     spacing = 1.1 * np.ptp(np.array(tree.bound_box)[:, 0])
     for index, mesh in enumerate(chain, start=1):
         level = new_tree_object(mesh)
         level.name = mesh.name = f"{tree.name}_LOD{index}"
         level.parent, level.location.x, level.hide_render = tree, index * spacing, True
         level[_LEVEL], level[_SOURCE] = index, _source(tree)
-        for collection in tree.users_collection:
-            collection.objects.link(level)
+        level[_DRESS] = _dress(level)
+        link_beside(tree, level)
     # Crossed planes would throw black wedges on each other.
     level.visible_shadow = False
     return levels_of(tree)
@@ -69,12 +72,12 @@ def chain_for_export(tree: Any, recipe: Recipe) -> Iterator[list[Any]]:
     if are_current(tree, levels := levels_of(tree)):
         yield levels
         return
-    chain = _build(tree, recipe)
+    levels = [new_tree_object(mesh) for mesh in _build(tree, recipe)]
     try:
-        yield [new_tree_object(mesh) for mesh in chain]
+        yield levels
     finally:
-        for mesh in chain:
-            _discard(mesh)
+        for level in levels:
+            _discard(level)
 
 
 def _build(tree: Any, recipe: Recipe) -> list[Any]:
@@ -85,7 +88,7 @@ def _build(tree: Any, recipe: Recipe) -> list[Any]:
     grown = [lower.make_mesher().mesh(skeleton) for lower in recipes]
     materials = [[slot.material for slot in tree.material_slots]] * len(grown)
 
-    to_grown = np.linalg.pinv(np.vstack([record.matrix, [0, 0, 0, 1]]))
+    to_grown = record.to_grown
     frame = view_frame(edits.transformed(to_grown[:3], meshes.read(tree.data, "position")))
     name = f"{tree.name} Billboard"
     image = packed_image(name, photograph_tree(tree.data, to_grown, *frame), is_colour=True)
@@ -102,17 +105,19 @@ def _build(tree: Any, recipe: Recipe) -> list[Any]:
     return chain
 
 
-def _discard(mesh: Any) -> None:
-    """With its objects, and a billboard's material and image."""
-    materials = [material for material in mesh.materials if material and material.users == 1]
-    nodes = [
-        node for material in materials if material.node_tree for node in material.node_tree.nodes
-    ]
-    images = {
-        node.image for node in nodes if getattr(node, "image", None) and node.image.users == 1
-    }
-    bpy.data.meshes.remove(mesh)
-    bpy.data.batch_remove([*materials, *images])
+def _discard(level: Any) -> None:
+    """Its mesh and billboard go too, unless the artist has another use for them."""
+    mesh = level.data
+    bpy.data.objects.remove(level)
+    if not mesh.users:
+        materials = list(mesh.materials)
+        bpy.data.meshes.remove(mesh)
+        for material in materials:
+            discard_billboard(material)
+
+
+def _dress(level: Any) -> str:
+    return repr([[slot.name for slot in level.material_slots], level.modifiers.keys()])
 
 
 def _source(tree: Any) -> str:

@@ -15,6 +15,13 @@ from .images import packed_image
 _LOOK = "acron_wind_look"
 """On a material that the add-on made: its slot, and a digest of what its textures show."""
 
+_FIRST_NAME = "acron_wind_name"
+"""Tells such a material from the artist's copies of it, which have its properties too."""
+ASSIGNED = "acron_wind_materials"
+"""On a mesh: what the add-on last put in each slot, so that anything else is the artist's; and the
+material of each look that it has had, so that work on one comes back with its season."""
+_BILLBOARD = f"{FOLIAGE}:billboard"
+
 Images = dict[str, Any]
 
 
@@ -33,12 +40,14 @@ def assign_materials(tree: Any, recipe: Recipe) -> None:
             own_bark if "Colour" in own_bark else _packed(name, bark_maps(species.bark)) | own_bark
         )
 
-    _fill(slots, BARK, name, repr(look), species.bark.colour, bark_images)
+    _fill(tree.data, BARK, name, repr(look), species.bark.colour, bark_images)
 
     leaves = f"{species.title} Leaves {species.season.title()}".removesuffix(" Summer")
     shown = (species.leaf, species.season, picture and (picture.digest, picture.is_spray))
     atlas = foliage_atlas(species.leaf, species.season, picture)
-    _fill(slots, FOLIAGE, leaves, repr(shown), species.leaf.colour, lambda: _packed(leaves, atlas))
+    _fill(
+        tree.data, FOLIAGE, leaves, repr(shown), species.leaf.colour, lambda: _packed(leaves, atlas)
+    )
 
     if settings.leaf_object and len(slots) == OWN_LEAF:
         slots.append(settings.leaf_object.active_material)
@@ -46,8 +55,17 @@ def assign_materials(tree: Any, recipe: Recipe) -> None:
 
 def billboard_material(name: str, image: Any) -> Any:
     material = textured_material(name, {"Colour": image}, is_foliage=True, portable=False)
-    material[_LOOK] = f"{FOLIAGE}:billboard"
+    material[_LOOK] = _BILLBOARD
     return material
+
+
+def discard_billboard(material: Any) -> None:
+    """Remove a billboard's material and image, if that is what this is and nothing uses them."""
+    if material and material.get(_LOOK) == _BILLBOARD and not material.users:
+        image = getattr(material.node_tree.nodes.get("Colour"), "image", None)
+        bpy.data.materials.remove(material)
+        if image and not image.users:
+            bpy.data.images.remove(image)
 
 
 def portable_copy(material: Any) -> Any:
@@ -61,26 +79,29 @@ def portable_copy(material: Any) -> Any:
     if not found["Colour"]:
         return None
     images = {key: image for key, image in found.items() if image}
-    return textured_material(material.name, images, _is_for(material, FOLIAGE), portable=True)
+    is_foliage = material[_LOOK].startswith(f"{FOLIAGE}:")
+    return textured_material(material.name, images, is_foliage, portable=True)
 
 
 def _fill(
-    slots: Any, slot: int, name: str, shown: str, colour: str, images: Callable[[], Images]
+    mesh: Any, slot: int, name: str, shown: str, colour: str, images: Callable[[], Images]
 ) -> None:
-    if slot == len(slots):
-        slots.append(None)
-    current, look = slots[slot], f"{slot}:{crc32(shown.encode()):08x}"
-    if current is not None:
-        if not _is_for(current, slot) or current[_LOOK] == look:
-            return
-        # The artist may have worked on it, and gets it back with its season.
-        current.use_fake_user = True
-    material = next((m for m in bpy.data.materials if m.get(_LOOK) == look), None)
+    if slot == len(mesh.materials):
+        mesh.materials.append(None)
+    if ASSIGNED not in mesh:
+        mesh[ASSIGNED] = {}
+    current, look = mesh.materials[slot], f"{slot}:{crc32(shown.encode()):08x}"
+    if current is not None and current != mesh[ASSIGNED].get(str(slot)):
+        return
+    originals = (m for m in bpy.data.materials if m.get(_FIRST_NAME) == m.name)
+    material: Any = mesh[ASSIGNED].get(look) or next(
+        (m for m in originals if m[_LOOK] == look), None
+    )
     if material is None:
         material = textured_material(name, images(), slot == FOLIAGE, portable=False)
-        material[_LOOK] = look
+        material[_LOOK], material[_FIRST_NAME] = look, material.name
         material.diffuse_color = (*linear(colour), 1)
-    slots[slot] = material
+    mesh.materials[slot] = mesh[ASSIGNED][str(slot)] = mesh[ASSIGNED][look] = material
 
 
 def _packed(name: str, maps: Maps) -> Images:
@@ -88,7 +109,3 @@ def _packed(name: str, maps: Maps) -> Images:
         key: packed_image(f"{name} {key}", pixels, is_colour=key == "Colour")
         for key, pixels in zip(MAPS, (maps.colour, maps.normal, maps.roughness), strict=True)
     }
-
-
-def _is_for(material: Any, slot: int) -> bool:
-    return str(material.get(_LOOK)).startswith(f"{slot}:")

@@ -61,3 +61,5 @@ def write_surface(mesh: Any, surface: Surface) -> None:
 def transform(mesh: Any, matrix: np.ndarray) -> None:
     """Apply a (3, 4) matrix, as Apply Transform does."""
     mesh.transform(Matrix([*matrix.tolist(), (0, 0, 0, 1)]))
+    if np.linalg.det(matrix[:, :3]) < 0:
+        mesh.flip_normals()

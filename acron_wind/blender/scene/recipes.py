@@ -14,17 +14,20 @@ from ...trees.recipe import Recipe, Specimen
 from ...trees.surface import OWN_LEAF
 from ...trees.traits import SECTIONS
 from ...wind import Gains, Wood
+from .guides import GUIDES, settle_guides
 from .images import packed_image
 from .levels import levels_of
 from .photograph import photograph_leaf
 from .properties import read_section, write_section
 from .record import Record, is_tree
 from .supplies import gather_supplies
-from .tree import follow_edits, reshape_tree, retune_tree
+from .tree import check_tunable, follow_edits, reshape_tree, retune_tree
 
 FLAT = ("wind", "shape")
 """Sections whose values sit directly on `object.acron_wind`."""
 NESTED = ("trunk", "limbs", "branches", "twigs", "sprays")
+
+OWN_LOOKS = ("leaf_object", "leaf_image", "leaf_is_spray", "bark_image", "bark_normal_image")
 
 _BAKED = "acron_wind_baked_leaf"
 _busy = ContextVar("busy", default=False)
@@ -47,7 +50,7 @@ def wanted_recipe(tree: Any) -> Recipe:
 def show_recipe(tree: Any, recipe: Recipe) -> None:
     """Put a recipe's values in a tree's settings, without acting on them."""
     settings = tree.acron_wind
-    with _not_reacting():
+    with not_reacting():
         for name in (*FLAT, *NESTED):
             write_section(_group(tree, name), getattr(recipe.species, name))
         write_section(settings, recipe.specimen)
@@ -72,11 +75,15 @@ def adopt_recipe(tree: Any, recipe: Recipe) -> None:
 def apply_wood(tree: Any) -> None:
     wood = Wood(**read_section(tree.acron_wind, Wood))
     gains = Gains(**read_section(tree.acron_wind, Gains))
-    for level in (tree, *levels_of(tree)):
+    chain = [tree, *levels_of(tree)]
+    for level in chain:
+        check_tunable(level)
+    for level in chain:
         retune_tree(level, wood, gains)
 
 
 def apply_shape(tree: Any) -> None:
+    settle_guides(tree)
     reshape_tree(tree, wanted_recipe(tree))
 
 
@@ -86,18 +93,26 @@ def apply_leaf_object(tree: Any) -> None:
     if leaf := settings.leaf_object:
         settings.leaf_image = packed_image(leaf.name, photograph_leaf(leaf), is_colour=True)
         settings.leaf_image[_BAKED], settings.leaf_is_spray = True, False
-        if len(tree.data.materials) > OWN_LEAF:
-            tree.data.materials[OWN_LEAF] = leaf.active_material
     elif settings.leaf_image and _BAKED in settings.leaf_image:
         settings.leaf_image = None
     apply_shape(tree)
+    if leaf and len(tree.data.materials) > OWN_LEAF:
+        tree.data.materials[OWN_LEAF] = leaf.active_material
+
+
+def apply_drawing(tree: Any) -> None:
+    """A drawing is for one tree, so it becomes that tree's child and travels with it."""
+    apply_shape(tree)
+    drawing = tree.acron_wind.drawing
+    if drawing and drawing.is_editable and not drawing.parent:
+        drawing.parent, drawing.matrix_parent_inverse = tree, tree.matrix_world.inverted_safe()
 
 
 def reacting(tree: Any, action: Callable[[Any], None]) -> None:
     """Act from a callback, which cannot raise: a refused value goes back and the panel says why."""
-    if _busy.get() or not is_tree(tree):
+    if not is_reacting() or not is_tree(tree):
         return
-    with _not_reacting():
+    with not_reacting():
         refusal = ""
         try:
             action(tree)
@@ -107,19 +122,33 @@ def reacting(tree: Any, action: Callable[[Any], None]) -> None:
             tree.acron_wind.refusal = refusal
             if refusal:
                 _log.warning("%s: %s", tree.name, refusal)
-        if Record(tree.data).is_readable:
-            for obj in _sharing_mesh(tree):
-                if refusal or obj != tree:
-                    show_recipe(obj, Record(tree.data).recipe)
+        settings = tree.acron_wind
+        source, target = (settings.accepted, settings) if refusal else (settings, settings.accepted)
+        _copy_values(source, target, (*GUIDES, *OWN_LOOKS))
+        for obj in _sharing_mesh(tree) if Record(tree.data).is_readable else ():
+            if refusal or obj != tree:
+                show_recipe(obj, Record(tree.data).recipe)
+                _copy_values(settings, obj.acron_wind, OWN_LOOKS)
+
+
+def is_reacting() -> bool:
+    """False while the add-on itself is setting values."""
+    return not _busy.get()
 
 
 @contextmanager
-def _not_reacting() -> Iterator[None]:
+def not_reacting() -> Iterator[None]:
     token = _busy.set(True)
     try:
         yield
     finally:
         _busy.reset(token)
+
+
+def _copy_values(source: Any, target: Any, names: tuple[str, ...]) -> None:
+    for name in names:
+        if getattr(target, name) != getattr(source, name):
+            setattr(target, name, getattr(source, name))
 
 
 def _sharing_mesh(tree: Any) -> list[Any]:

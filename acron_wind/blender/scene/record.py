@@ -77,10 +77,13 @@ class Record:
     def set_matrix(self, matrix: Floats) -> None:
         self.values["matrix"] = matrix.ravel().tolist()
 
-    def to_world(self, tree: Any) -> Floats:
-        """(4, 4) from the space that the tree grew in."""
-        matrix: Floats = np.array(tree.matrix_world, float) @ np.vstack([self.matrix, [0, 0, 0, 1]])
-        return matrix
+    @property
+    def to_grown(self) -> Floats:
+        """(4, 4) from object space back to the space that the tree grew in."""
+        return np.linalg.pinv(np.vstack([self.matrix, [0, 0, 0, 1]]))
+
+    def copy_to(self, mesh: Any) -> None:
+        mesh[_KEY] = self.values
 
     def arrays(self) -> tuple[Skeleton, Binding]:
         """As grown, before `matrix`."""

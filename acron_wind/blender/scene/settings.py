@@ -16,9 +16,19 @@ from ...trees.handwork import Treatment
 from ...trees.recipe import Specimen
 from ...trees.traits import SECTIONS, Shape
 from ...wind import Gains, Wind, Wood
+from .guides import GUIDES
 from .handlers import wind_changed
 from .properties import declare
-from .recipes import NESTED, apply_leaf_object, apply_shape, apply_wood, reacting
+from .recipes import (
+    NESTED,
+    OWN_LOOKS,
+    apply_drawing,
+    apply_leaf_object,
+    apply_shape,
+    apply_wood,
+    is_reacting,
+    reacting,
+)
 from .record import is_tree
 
 
@@ -32,11 +42,9 @@ def _shape_changed(group: Any, _context: Any) -> None:
 
 def _guide_changed(group: Any, context: Any) -> None:
     # A script may only just have placed the guide.
-    context.view_layer.update()
-    tree, drawing = group.id_data, group.drawing
-    if drawing and drawing.is_editable and not drawing.parent:
-        drawing.parent, drawing.matrix_parent_inverse = tree, tree.matrix_world.inverted_safe()
-    reacting(tree, apply_shape)
+    if is_reacting():
+        context.view_layer.update()
+    reacting(group.id_data, apply_drawing)
 
 
 def _normals_changed(group: Any, context: Any) -> None:
@@ -86,6 +94,14 @@ _SECTION_GROUPS = {
 AcronTreatment = _property_group(
     "AcronTreatment", {"key": StringProperty(), **declare(Treatment, _shape_changed)}
 )
+AcronAccepted = _property_group(
+    "AcronAccepted",
+    {
+        **{name: PointerProperty(type=Object) for name in (*GUIDES, "leaf_object")},
+        **{name: PointerProperty(type=Image) for name in OWN_LOOKS if name.endswith("_image")},
+        "leaf_is_spray": BoolProperty(),
+    },
+)
 AcronTree = _property_group(
     "AcronTree",
     {
@@ -118,6 +134,7 @@ AcronTree = _property_group(
         "bark_normal_image": _image(
             "Bark Normals", "Tile this normal map over the bark", _normals_changed
         ),
+        "accepted": PointerProperty(type=AcronAccepted, description="What a refusal puts back"),
         "refusal": StringProperty(description="Why the last change was refused, if it was"),
     },
 )
@@ -148,7 +165,7 @@ AcronWind = _property_group(
         ),
     },
 )
-_CLASSES = (*_SECTION_GROUPS.values(), AcronTreatment, AcronTree, AcronWind)
+_CLASSES = (*_SECTION_GROUPS.values(), AcronTreatment, AcronAccepted, AcronTree, AcronWind)
 _OWNERS: tuple[tuple[Any, Any], ...] = ((Object, AcronTree), (bpy.types.Scene, AcronWind))
 
 

@@ -17,8 +17,8 @@ from ...trees.surface import OWN_LEAF, Surface
 from ...trees.textures import Picture
 from . import meshes
 from .edits import transformed
+from .guides import guide_matrix
 from .images import read_pixels
-from .record import Record, is_tree
 
 MAX_ENVELOPE_TRIANGLES = 500_000
 MAX_LEAF_VERTICES = 1000
@@ -76,16 +76,8 @@ def leaf_surface(obj: Any) -> Surface:
     )
 
 
-def _to_tree(guide: Any, tree: Any) -> Floats:
-    """(3, 4) into the space that the tree grows in. A tree's duplicates share a child guide."""
-    owner = guide.parent if is_tree(guide.parent) else tree
-    to_grown = np.linalg.pinv(Record(owner.data).to_world(owner))
-    matrix: Floats = to_grown[:3] @ np.array(guide.matrix_world, float)
-    return matrix
-
-
 def _strokes(drawing: Any, tree: Any) -> tuple[Floats, ...]:
-    matrix = _to_tree(drawing, tree)
+    matrix = guide_matrix(drawing, tree)
     lines = [_spline_points(spline) for spline in drawing.data.splines]
     return tuple(transformed(matrix, points) for points in lines if len(points) > 1)
 
@@ -121,4 +113,4 @@ def _triangles(envelope: Any, tree: Any) -> Floats:
         position = meshes.read(mesh, "position").astype(float) if len(corners) else np.empty((0, 3))
     finally:
         evaluated.to_mesh_clear()
-    return transformed(_to_tree(envelope, tree), position)[corners]
+    return transformed(guide_matrix(envelope, tree), position)[corners]

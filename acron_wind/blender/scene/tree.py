@@ -15,8 +15,9 @@ from ...wind.formula import MAX_FLUTTER_HZ
 from ..nodes.names import TINT
 from ..nodes.sway import is_sway_group, sway_group
 from . import edits, meshes
-from .columns import OWNER, PART, rewrite_columns, write_fresh_columns
-from .materials import assign_materials
+from .columns import is_bound, rewrite_columns, write_fresh_columns
+from .guides import link_beside
+from .materials import ASSIGNED, assign_materials
 from .record import Record
 
 EDITED = "The mesh has been edited, and growing it again would lose that. Use Regrow to go ahead."
@@ -34,17 +35,21 @@ def add_tree(recipe: Recipe) -> Any:
 
 def new_tree_object(mesh: Any) -> Any:
     tree: Any = bpy.data.objects.new(mesh.name, mesh)
-    tree.modifiers.new("Acron Wind", "NODES").node_group = sway_group()
+    _add_sway(tree)
     return tree
+
+
+def check_tunable(tree: Any) -> None:
+    _check_writable(tree.data)
+    if not is_bound(tree.data):
+        raise AcronError(f"'{tree.name}' has lost its wind data, as remeshing does. Regrow it.")
 
 
 def retune_tree(tree: Any, wood: Wood, gains: Gains) -> None:
     """Change how a tree sways, and leave its geometry alone, edits and all."""
     mesh, record = tree.data, Record(tree.data)
-    _check_writable(mesh)
+    check_tunable(tree)
     follow_edits(mesh)
-    if not _is_bound(mesh):
-        raise AcronError("The mesh has lost its wind data, as remeshing does. Use Regrow.")
     recipe = record.recipe.with_wood(wood, gains)
     rewrite_columns(mesh, recipe)
     record.set_recipe(recipe)
@@ -71,15 +76,17 @@ def regrow_tree(tree: Any, recipe: Recipe) -> Any:
     grown = _grow(recipe)
     kept = tree.copy()
     kept.name = f"{tree.name} (edited)"
-    for collection in tree.users_collection:
-        collection.objects.link(kept)
+    link_beside(tree, kept)
     kept.hide_render = True
     kept.hide_set(True)
     mesh = bpy.data.meshes.new(tree.data.name)
     for material in tree.data.materials:
         mesh.materials.append(material)
     write_tree(mesh, recipe, *grown, Record(tree.data).matrix)
+    mesh[ASSIGNED] = tree.data.get(ASSIGNED, {})
     tree.data = mesh
+    if not sway_modifiers(tree):
+        _add_sway(tree)
     assign_materials(tree, recipe)
     return kept
 
@@ -89,13 +96,12 @@ def follow_edits(mesh: Any) -> None:
     record = Record(mesh)
     if mesh.is_editmode or not mesh.is_editable or not record.is_readable:
         return
-    positions = edits.position_digest(meshes.read(mesh, "position"))
+    positions = edits.vectors_digest(meshes.read(mesh, "position"))
     if positions == record.values["positions"]:
         return
     record.values["positions"] = positions
-    if _is_bound(mesh):
-        if (matrix := edits.applied_matrix(mesh)) is not None:
-            record.set_matrix(matrix)
+    if is_bound(mesh):
+        edits.follow_transform(mesh)
         rewrite_columns(mesh, record.recipe)
     record.values["edited"] = edits.is_edited(mesh)
 
@@ -113,6 +119,11 @@ def world_frequencies(tree: Any) -> dict[str, tuple[float, float]]:
 
 def sway_modifiers(obj: Any) -> list[Any]:
     return [m for m in obj.modifiers if m.type == "NODES" and is_sway_group(m.node_group)]
+
+
+def _add_sway(tree: Any) -> None:
+    tree.modifiers.new("Acron Wind", "NODES").node_group = sway_group()
+    tree.modifiers.move(len(tree.modifiers) - 1, 0)
 
 
 def _grow(recipe: Recipe) -> tuple[Skeleton, TreeMesh]:
@@ -136,8 +147,9 @@ def write_tree(
     record = Record.create(mesh, skeleton, grown.binding, matrix)
     write_fresh_columns(mesh, recipe, skeleton, grown.binding, surface.part)
     record.set_recipe(recipe)
-    record.values["positions"] = edits.position_digest(meshes.read(mesh, "position"))
+    record.values["positions"] = edits.vectors_digest(meshes.read(mesh, "position"))
     record.values["digest"] = edits.digest(mesh)
+    record.values["normals"] = edits.normals_digest(mesh)
     record.values["edited"] = False
     record.values["triangles"] = surface.triangles
 
@@ -147,7 +159,3 @@ def _check_writable(mesh: Any) -> None:
         raise AcronError("This tree is linked from another file. Make it local to change it.")
     if mesh.is_editmode:
         raise AcronError("Leave Edit Mode to change this tree.")
-
-
-def _is_bound(mesh: Any) -> bool:
-    return len(mesh.vertices) > 0 and all(n in mesh.attributes for n in (PART, OWNER, edits.REST))

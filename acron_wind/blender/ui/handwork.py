@@ -6,7 +6,9 @@ import bpy
 import numpy as np
 from bpy.props import EnumProperty, FloatVectorProperty, StringProperty
 from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
+from mathutils import Vector
 
+from ...errors import AcronError
 from ...trees.handwork import Treatment
 from ..scene.handwork import add_drawing, add_envelope, restore_branch, treat_branch
 from ..scene.planting import select_only
@@ -130,11 +132,14 @@ class ACRON_WIND_OT_draw_stems(_ShapingOperator):
         tree = context.object
         drawing = tree.acron_wind.drawing or add_drawing(tree)
         if drawing.name not in context.view_layer.objects:
-            context.collection.objects.link(drawing)
+            raise AcronError(f"'{drawing.name}' is in a collection that is excluded from the view.")
+        drawing.hide_viewport = False
         drawing.hide_set(False)
         select_only(context.view_layer, drawing)
         # Strokes land on the plane through the 3D cursor.
-        context.scene.cursor.location = tree.matrix_world.translation
+        context.scene.cursor.location = tree.matrix_world @ Vector(
+            Record(tree.data).matrix[:, 3].tolist()
+        )
         bpy.ops.object.mode_set(mode="EDIT")
         if context.area and context.area.type == "VIEW_3D":
             bpy.ops.wm.tool_set_by_id(name="builtin.draw")
