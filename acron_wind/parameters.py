@@ -80,8 +80,8 @@ def whole(
     return field(default=default, metadata={"spec": spec})
 
 
-def choice(options: tuple[str, ...], description: str) -> str:
-    return field(default=options[0], metadata={"spec": Choice(description, options)})
+def choice(options: tuple[str, ...], description: str, default: str = "") -> str:
+    return field(default=default or options[0], metadata={"spec": Choice(description, options)})
 
 
 def flag(description: str) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import keys
 from ..arrays import Floats, Ints, mix, smoothstep, unit
-from ..skeleton import Leaves, Skeleton, reseat
+from ..skeleton import Leaves, Skeleton, ancestor_at, reseat
 from ..wind import Binding, bend_weights, twig_weights
 from ..wind.binding import CARD_FLUTTER
 from .light import Light
@@ -49,7 +49,11 @@ class Dresser:
         )
         self.light = Light(foliage if len(leaves) else full.position)
         self.deepest_shade = 0.2 if traits.season == "BARE" else 0.75
-        self.tree_tone = leaf_tones(full.key[:1], traits.season) ** 1.2
+        # Leaves share some of their colour with their branch, their limb and their tree.
+        tones = leaf_tones(full.key, traits.season)
+        self.stem_tone = (
+            tones[0] * tones[ancestor_at(full, 1)] * tones[ancestor_at(full, 2)]
+        ) ** 0.9
 
     def bark(self, sides: Ints) -> TreeMesh:
         skeleton, traits = self.skeleton, self.traits
@@ -70,7 +74,7 @@ class Dresser:
         youth = smoothstep(0.3, 0.06, girth)[:, None]
         tint = mix(1.0, linear(traits.bark.young_colour), youth) * self._shade(light)[:, None]
         lift = rings.distance / skeleton.radius[skeleton.base[rings.stem]]
-        foot = smoothstep(7.0, 0.0, lift) * (skeleton.level[rings.stem] == 0)
+        foot = smoothstep(11.0, 1.0, lift) * (skeleton.level[rings.stem] == 0)
         tint *= mix(1.0, linear(traits.bark.foot_colour), foot[:, None])
         return TreeMesh(surface, binding, tint)
 
@@ -86,13 +90,14 @@ class Dresser:
         normal += (outwards * leaves.size[:, None] * (1.5 if parts == 1 else 0.5))[:, None]
 
         key = keys.derive(leaves.key[:, None], "part", np.arange(parts)).ravel()
-        tone = leaf_tones(leaves.key, self.traits.season) ** 1.6 * self.tree_tone * 0.9
+        stem = self.full_stem[skeleton.stem_at(leaves.site)]
+        tone = leaf_tones(leaves.key, self.traits.season) ** 1.3 * self.stem_tone[stem] * 0.9
         tint = np.where(is_leaf[:, None], tone[:, None], linear(self.traits.bark.young_colour))
         tint *= self._shade(light)[:, None, None]
         detune = keys.uniform(key, "detune")
         tint = tint.reshape(-1, 3) * (1.12 - 0.24 * detune[:, None])
         binding = Binding(
-            stem=self.full_stem[skeleton.stem_at(leaves.site)].repeat(parts),
+            stem=stem.repeat(parts),
             bend=skeleton.sample(self.weights, leaves.site).repeat(parts, axis=0),
             anchor=(template.anchor @ axes + origin[:, None]).reshape(-1, 3),
             flutter=np.tile(is_leaf * CARD_FLUTTER, len(leaves)),

@@ -53,7 +53,8 @@ def with_foliage(skeleton: Skeleton, traits: Traits) -> Skeleton:
     angle = np.radians(rule.angle) * (1 + 0.3 * disorder * keys.signed(key, "angle")) * (slot > 0)
     brighter = Light(anchor).at(anchor)[1] * (1 - rule.flatten)
     direction = tilted(tangent, around(tangent, azimuth, rule.flatten), angle)
-    sag = rule.droop + 0.5 * traits.shape.droop
+    # The spray at a tip carries on the line of its stem.
+    sag = (rule.droop + 0.5 * traits.shape.droop) * np.where(slot > 0, 1, 0.35)
     direction += 0.35 * brighter - UP * (sag * (0.6 + 0.8 * keys.uniform(key, "sag")))[:, None]
     direction = unit(direction + 0.15 * disorder * keys.vectors(key, "heading"))
     facing = UP * (0.25 + rule.flatten) + brighter + 0.8 * disorder * keys.vectors(key, "facing")

@@ -114,7 +114,9 @@ def _pipe_radii(skeleton: Skeleton, traits: Traits, trunks: Shoots) -> Floats:
 
     thickness = np.cumprod([1, *(rule.thickness for rule in traits.levels)])[level]
     girth = traits.trunk.stoutness * traits.shape.age ** (0.25 if traits.shape.age < 1 else 0.75)
-    radius: Floats = np.sqrt(area) * thickness * girth * trunks.vigour[trunk] / 2
+    radius: Floats = (
+        area ** (1 / traits.trunk.pipe_exponent) * thickness * girth * trunks.vigour[trunk] / 2
+    )
     # A stem ends as thick as the spray that carries on from it.
     radius = np.hypot(radius, min(SHOOT_RADIUS * traits.sprays.size, trunks.vigour.max() / 3500))
     for stems in skeleton.generations[1:]:

@@ -5,12 +5,15 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 from zlib import crc32
 
-from ..arrays import Floats
+import numpy as np
+
+from ..arrays import Floats, norm
 from ..parameters import Section, choice, whole
 from ..skeleton import Skeleton
 from ..wind import Gains, Wood
 from .canopy import OwnLeaf
-from .detail import FEWEST_TRIANGLES
+from .detail import BUDGETS, FEWEST_TRIANGLES
+from .drawing import sort_strokes
 from .envelope import Envelope
 from .handwork import Handwork, Treatment
 from .mesher import MAX_VERTICES, TreeMesher
@@ -22,9 +25,7 @@ class Specimen(Section):
     """Which tree of the species this is, and how finely it is meshed."""
 
     seed: int = whole(1, 0, 2**31 - 1, "Pick another tree of the same kind", (1, 1000))
-    detail: str = choice(
-        ("GAME", "MOBILE", "FILM", "CUSTOM"), "Choose how finely the tree is meshed"
-    )
+    detail: str = choice((*BUDGETS, "CUSTOM"), "Choose how finely the tree is meshed", "GAME")
     triangles: int = whole(
         15_000, FEWEST_TRIANGLES, MAX_VERTICES, "Set the budget of Custom detail", (1000, 100_000)
     )
@@ -51,6 +52,11 @@ class Recipe:
     def grow(self) -> Skeleton:
         handwork = Handwork(self.treatments, self.supplies.strokes, self.supplies.envelope)
         return self.species.grow(self.specimen.seed, handwork)
+
+    def drawn_height(self) -> float:
+        """Metres of the longest drawn trunk, which stands in for the height; 0 without one."""
+        trunks, _ = sort_strokes(self.supplies.strokes)
+        return max((float(norm(np.diff(t.points, axis=0)).sum()) for t in trunks), default=0.0)
 
     def make_mesher(self) -> TreeMesher:
         detail = self.specimen.detail

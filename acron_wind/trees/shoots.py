@@ -97,7 +97,7 @@ def grow_trunks(traits: Traits, crown: Crown) -> Shoots:
     outwards = _compass(rank * GOLDEN_ANGLE + keys.uniform(crown.key, "turn") * TAU)
     splay = np.tan(np.radians(trunk.splay) * outness * (1 + 0.1 * keys.signed(key, "splay")))
     length = crown.height * (1 - outness * (0.1 + 0.25 * keys.uniform(key, "length")))
-    foot = outwards * (outness * crown.height * trunk.stoutness * np.sqrt(count))[:, None]
+    foot = outwards * (outness * crown.height * trunk.stoutness * 1.8 * np.sqrt(count))[:, None]
 
     lean = np.array([np.tan(np.radians(traits.shape.lean)), 0, 0]) * (1.25 - 0.5 * t)
     bow = _compass(keys.uniform(key, "bow") * TAU)[:, None] * trunk.curve * (1.6 - 2 * t)
@@ -206,7 +206,8 @@ def _headings(traits: Traits, level: int, key: keys.Keys, start: Floats) -> Floa
     """(stems, segments, 3) the way each segment points, not yet of unit length."""
     rule, t = traits.levels[level - 1], _midpoints(level)
     lift = rule.rise * t**2.5 - rule.droop * _sag(rule, level, start)
-    heading: Floats = start[:, None] + UP * lift + _wander(key, level) * rule.gnarl * _gnarl(traits)
+    crooks = _wander(key, level) * np.array([1, 1, 1 - 0.6 * rule.flatten])
+    heading: Floats = start[:, None] + UP * lift + crooks * rule.gnarl * _gnarl(traits)
     return heading
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from ..parameters import Section, choice, flag, hex_colour, number, whole
 from ..wind import Wood
 
-SEASONS = ("SUMMER", "SPRING", "AUTUMN", "BARE")
+SEASONS = ("SPRING", "SUMMER", "AUTUMN", "BARE")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Shape(Section):
     gnarl: float = number(1.0, 0, 3, "Twist every stem: higher is more crooked")
     lean: float = number(0.0, -60, 60, "Lean the trunk towards +X", "°", (-35, 35))
     droop: float = number(0.0, -1, 2, "Weigh the branches down: below 0 lifts them")
-    season: str = choice(SEASONS, "Choose the leaves' size, colour and number")
+    season: str = choice(SEASONS, "Choose the leaves' size, colour and number", "SUMMER")
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,9 @@ class Trunk(Section):
     splay: float = number(30.0, 0, 80, "Fan several stems outwards", "°")
     stoutness: float = number(
         0.035, 0.002, 0.2, "Thicken the trunk: its diameter over the height", "", (0.005, 0.09)
+    )
+    pipe_exponent: float = number(
+        2.0, 1.8, 3, "Keep stems thick further out: at 2, cross-sections add up at each fork"
     )
     taper: float = number(0.5, 0, 4, "Narrow the trunk upwards, beyond what its limbs account for")
     gnarl: float = number(0.05, 0, 1, "Twist the trunk within the crown: higher is more crooked")

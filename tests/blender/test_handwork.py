@@ -5,7 +5,7 @@ import pytest
 from acron_wind.blender.scene import meshes
 from acron_wind.blender.scene.columns import read_columns
 from acron_wind.blender.scene.images import read_pixels
-from acron_wind.blender.scene.library import library_folder
+from acron_wind.blender.scene.library import library_folder, species_of
 from acron_wind.blender.scene.planting import select_only
 from acron_wind.blender.scene.record import Record
 from support.gltf import Glb
@@ -120,6 +120,7 @@ def test_draw_stems_opens_a_curve_whose_strokes_grow_at_once():
     np.testing.assert_allclose(trunk_top(tree), (0, 0, 12), atol=1e-3)
     operators.back_to_tree()
     assert (bpy.context.object, bpy.context.mode) == (tree, "OBJECT")
+    assert species_of(tree).shape.height == 12
 
 
 def test_an_envelope_prunes_live_and_removing_it_gives_the_tree_back():

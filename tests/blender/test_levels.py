@@ -91,6 +91,8 @@ def test_a_chain_sways_as_one_follows_the_wood_and_spares_edits():
         *(f"Aspen_LOD{n}" for n in (1, 2, 3, 4)),
     }
     assert len(bpy.data.images) == images
+    operators.remove_levels()
+    assert len(tree.children) == 2
 
 
 @pytest.mark.parametrize("made", [False, True])

@@ -79,7 +79,11 @@ def test_frequencies_rise_as_the_leaves_go():
 def test_a_stem_loses_at_its_forks_about_the_cross_section_that_they_take(name):
     """Leonardo's rule, with the thickness of each level left at 1."""
     rules = {level: {"thickness": 1} for level in ("limbs", "branches", "twigs")}
-    skeleton = Species.load(name).changed(shape={"density": 1}, trunk={"taper": 0}, **rules).grow(1)
+    skeleton = (
+        Species.load(name)
+        .changed(shape={"density": 1}, trunk={"taper": 0, "pipe_exponent": 2}, **rules)
+        .grow(1)
+    )
     area = skeleton.radius[skeleton.base] ** 2
     carried = np.bincount(skeleton.parent[1:], area[1:], skeleton.stems)
     assert 0.85 < np.median((carried / area)[skeleton.level < 2]) <= 1.02

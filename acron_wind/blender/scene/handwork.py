@@ -21,10 +21,11 @@ AIM = 0.012
 """How far a click may miss a stem, as a share of the tree's size."""
 
 
-def treat_branch(tree: Any, point: Floats, direction: Floats, level: int, **changes: Any) -> None:
+def treat_branch(tree: Any, point: Floats, direction: Floats, level: int, **changes: Any) -> str:
     """Cut or stiffen the stem nearest a world-space point, or that a ray from it points at.
 
-    A stem deeper than `level` passes the treatment to its ancestor at that level.
+    A stem deeper than `level` passes the treatment to its ancestor at that level. Returns a
+    name for the stem that was treated.
     """
     recipe, record = wanted_recipe(tree), Record(tree.data)
     skeleton, _ = record.arrays()
@@ -45,7 +46,9 @@ def treat_branch(tree: Any, point: Floats, direction: Floats, level: int, **chan
     adopt_recipe(tree, replace(recipe, treatments=recipe.treatments | {key: treatment}))
     item = next(item for item in tree.acron_wind.treatments if item.key == str(key))
     height = skeleton.position[skeleton.base[stem], 2]
-    item.name = f"{LEVEL_NAMES[skeleton.level[stem]]} {height:.1f} m"
+    item.name = f"{LEVEL_NAMES[skeleton.level[stem]]}, {height:.1f} m up"
+    item.seed = recipe.specimen.seed
+    return str(item.name)
 
 
 def restore_branch(tree: Any, key: int) -> None:

@@ -41,18 +41,9 @@ def are_current(tree: Any, levels: list[Any]) -> bool:
 
 
 def make_levels(tree: Any, recipe: Recipe) -> list[Any]:
-    """Make the chain afresh, as children in a row beside the tree that do not render.
-
-    A level that the artist has edited is set aside, not deleted.
-    """
+    """Make the chain afresh, as children in a row beside the tree that do not render."""
     chain = _build(tree, recipe)
-    for old in levels_of(tree):
-        if edits.is_edited(old.data) or old.get(_DRESS) != _dress(old):
-            del old[_LEVEL]
-            old.name = f"{old.name} (edited)"
-            old.hide_set(True)
-        else:
-            _discard(old)
+    remove_levels(tree)
     spacing = 1.1 * np.ptp(np.array(tree.bound_box)[:, 0])
     for index, mesh in enumerate(chain, start=1):
         level = new_tree_object(mesh)
@@ -64,6 +55,17 @@ def make_levels(tree: Any, recipe: Recipe) -> list[Any]:
     # Crossed planes would throw black wedges on each other.
     level.visible_shadow = False
     return levels_of(tree)
+
+
+def remove_levels(tree: Any) -> None:
+    """A level that the artist has edited is set aside, not deleted."""
+    for old in levels_of(tree):
+        if edits.is_edited(old.data) or old.get(_DRESS) != _dress(old):
+            del old[_LEVEL]
+            old.name = f"{old.name} (edited)"
+            old.hide_set(True)
+        else:
+            _discard(old)
 
 
 @contextmanager

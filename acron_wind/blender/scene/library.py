@@ -11,7 +11,9 @@ import bpy
 from ...errors import AcronError, ExportError, ParameterError, suggestion
 from ...resources import PRESETS
 from ...trees import Species
+from ...trees.crown import height_at_age
 from ...trees.recipe import Recipe
+from .record import Record
 from .studio import frame_objects, make_studio, remove_scene, render
 from .tree import add_tree
 
@@ -36,6 +38,16 @@ def load_species(source: str) -> Species:
     if path.suffix or len(path.parts) > 1:
         return Species.load(path)
     raise ParameterError(f"No species is named '{source}'. {suggestion(source, files)}")
+
+
+def species_of(tree: Any) -> Species:
+    """A tree's settings, with the height that it really has if its trunk was drawn."""
+    record = Record(tree.data)
+    species = record.recipe.species
+    if not (drawn := record.values["drawn_height"]):
+        return species
+    height = drawn * species.shape.height / height_at_age(species.shape)
+    return species.changed(shape={"height": round(height, 2)})
 
 
 def save_species(species: Species, title: str, overwrite: bool = False) -> str:

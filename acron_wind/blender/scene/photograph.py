@@ -13,7 +13,7 @@ from .supplies import leaf_surface
 
 BILLBOARD_PIXELS = 1024
 LEAF_PIXELS = 512
-SAMPLES = 8
+SAMPLES = 5
 FOLIAGE_LIGHT = 0.72
 """Leaves take light from behind as well, so this much gives back about their own colour."""
 _DISTANCE = 10.0

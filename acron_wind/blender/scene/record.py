@@ -67,6 +67,7 @@ class Record:
 
     def set_recipe(self, recipe: Recipe) -> None:
         self.values["recipe"] = recipe.to_json()
+        self.values["species"] = recipe.species.title
         self.values["growth"] = recipe.growth_digest()
 
     @property

@@ -7,6 +7,7 @@ from bpy.props import (
     BoolProperty,
     CollectionProperty,
     EnumProperty,
+    IntProperty,
     PointerProperty,
     StringProperty,
 )
@@ -81,6 +82,8 @@ def _colours_changed(group: Any, _context: Any) -> None:
             space: Any = area.spaces.active
             if area.type == "VIEW_3D":
                 space.shading.color_type = "TEXTURE" if group.colours == "MATERIAL" else "VERTEX"
+                # An outline round every leaf would hide the colours.
+                space.overlay.show_outline_selected = group.colours == "MATERIAL"
 
 
 def _property_group(name: str, annotations: dict[str, Any]) -> Any:
@@ -92,7 +95,8 @@ _SECTION_GROUPS = {
     for section in dict.fromkeys(SECTIONS[name] for name in NESTED)
 }
 AcronTreatment = _property_group(
-    "AcronTreatment", {"key": StringProperty(), **declare(Treatment, _shape_changed)}
+    "AcronTreatment",
+    {"key": StringProperty(), "seed": IntProperty(), **declare(Treatment, _shape_changed)},
 )
 AcronAccepted = _property_group(
     "AcronAccepted",

@@ -151,6 +151,7 @@ def write_tree(
     record.values["digest"] = edits.digest(mesh)
     record.values["normals"] = edits.normals_digest(mesh)
     record.values["edited"] = False
+    record.values["drawn_height"] = recipe.drawn_height()
     record.values["triangles"] = surface.triangles
 
 

@@ -17,6 +17,7 @@ def _format_chosen(operator: Any, context: Any) -> None:
     """The suffix decides the format, so the dialog's choice rewrites the file name."""
     if params := getattr(context.space_data, "params", None):
         params.filename = f"{Path(params.filename).stem}{operator.file_format}"
+        operator.filepath = str(Path(operator.filepath).parent / params.filename)
 
 
 class ACRON_WIND_OT_export(AcronOperator):
@@ -77,9 +78,13 @@ class ACRON_WIND_OT_export(AcronOperator):
     def check(self: Any, _context: Any) -> bool:
         """In the dialog: complete a name typed without a suffix, or follow one that was typed."""
         path = Path(self.filepath)
-        if path.suffix.lower() in MODEL_SUFFIXES or path.is_dir():
+        suffix = path.suffix.lower()
+        if suffix == self.file_format or path.is_dir():
             return False
-        self.filepath += self.file_format
+        if suffix in MODEL_SUFFIXES:
+            self.file_format = suffix
+        else:
+            self.filepath += self.file_format
         return True
 
     def run(self: Any, context: Any) -> None:

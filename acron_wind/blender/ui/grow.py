@@ -6,7 +6,7 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 
 from ...trees.recipe import Recipe, Specimen
-from ..scene.levels import make_levels
+from ..scene.levels import make_levels, remove_levels
 from ..scene.library import load_species, species_files
 from ..scene.planting import plant_tree, select_only
 from ..scene.properties import declare
@@ -94,6 +94,16 @@ class ACRON_WIND_OT_make_levels(TreeOperator):
             show_recipe(level, Record(level.data).recipe)
 
 
+class ACRON_WIND_OT_remove_levels(TreeOperator):
+    """Remove this tree's lower levels of detail. Any that you have edited are kept, hidden"""
+
+    bl_idname = "acron_wind.remove_levels"
+    bl_label = "Remove Levels"
+
+    def run(self, context: Any) -> None:
+        remove_levels(context.object)
+
+
 class ACRON_WIND_MT_add(bpy.types.Menu):
     bl_label = "Acron Tree"
 
@@ -114,5 +124,6 @@ CLASSES = (
     ACRON_WIND_OT_grow_tree,
     ACRON_WIND_OT_regrow,
     ACRON_WIND_OT_make_levels,
+    ACRON_WIND_OT_remove_levels,
     ACRON_WIND_MT_add,
 )

@@ -49,7 +49,8 @@ class _BranchOperator(_ShapingOperator):
 
     def treat(self: Any, context: Any, **changes: Any) -> None:
         point, direction = np.array(self.location), np.array(self.direction)
-        treat_branch(context.object, point, direction, _LEVELS[self.extent], **changes)
+        name = treat_branch(context.object, point, direction, _LEVELS[self.extent], **changes)
+        self.report({"INFO"}, f"{self.bl_label}: {name}")
 
     def invoke(self, context: Any, _event: Any) -> Any:
         if not context.area or context.area.type != "VIEW_3D":
@@ -119,7 +120,7 @@ class ACRON_WIND_OT_add_envelope(_ShapingOperator):
     bl_label = "Add Envelope"
 
     def run(self, context: Any) -> None:
-        add_envelope(context.object)
+        select_only(context.view_layer, add_envelope(context.object))
 
 
 class ACRON_WIND_OT_draw_stems(_ShapingOperator):

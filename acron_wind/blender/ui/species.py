@@ -8,8 +8,7 @@ from bpy.props import BoolProperty, StringProperty
 
 from ...errors import ExportError
 from ...trees import Species
-from ..scene.library import save_species, write_species
-from ..scene.record import Record
+from ..scene.library import save_species, species_of, write_species
 from . import picker
 from .operator import AcronOperator, TreeOperator
 
@@ -26,7 +25,7 @@ def _add_to_picker(operator: Any, context: Any, species: Species, title: str) ->
     name = save_species(species, title, operator.overwrite)
     picker.refresh()
     context.window_manager.acron_wind.species = name
-    operator.report({"INFO"}, f"'{name}' is now among your species")
+    operator.report({"INFO"}, f"'{title}' is now among your species")
 
 
 class ACRON_WIND_OT_save_species(TreeOperator):
@@ -43,7 +42,7 @@ class ACRON_WIND_OT_save_species(TreeOperator):
         return context.window_manager.invoke_props_dialog(self)
 
     def run(self: Any, context: Any) -> None:
-        species = Record(context.object.data).recipe.species
+        species = species_of(context.object)
         _add_to_picker(self, context, species, self.properties.name)
 
 
@@ -84,7 +83,7 @@ class ACRON_WIND_OT_export_species(TreeOperator):
         path = Path(bpy.path.abspath(self.filepath))
         if path.suffix.lower() != ".toml":
             raise ExportError(f"'{path.name}' must end in .toml.")
-        write_species(Record(context.object.data).recipe.species, path)
+        write_species(species_of(context.object), path)
 
 
 class ACRON_WIND_MT_species(bpy.types.Menu):

@@ -16,7 +16,9 @@ class ACRON_WIND_PT_shape(ShapePanel):
     def draw(self, context: Any) -> None:
         column, settings = self.column(context), context.object.acron_wind
         column.row().prop(settings, "season", expand=True)
-        sliders(column, settings, [name for name in SECTIONS["shape"].specs() if name != "season"])
+        is_drawn = Record(context.object.data).values["drawn_height"]
+        unused = ("season", "height", "lean") if is_drawn else ("season",)
+        sliders(column, settings, [key for key in SECTIONS["shape"].specs() if key not in unused])
 
 
 class ACRON_WIND_PT_handwork(ShapePanel):
@@ -39,8 +41,12 @@ class ACRON_WIND_PT_handwork(ShapePanel):
         for item in settings.treatments:
             row = column.row(align=True)
             row.label(text=item.name or "Branch")
-            row.prop(item, "cut", toggle=True)
-            row.prop(item, "stiffness", text="")
+            if item.seed != settings.seed:
+                row.label(text=f"Only on seed {item.seed}")
+            elif item.cut:
+                row.label(text="Cut off")
+            else:
+                row.prop(item, "stiffness")
             row.operator("acron_wind.restore_branch", text="", icon="X").key = item.key
 
 
@@ -88,7 +94,10 @@ class ACRON_WIND_PT_levels(TreePanel):
             column.label(text=f"LOD{index}: {Record(level.data).values['triangles']:,} triangles")
         if levels and not are_current(tree, levels):
             note(self.layout, context, "Out of date. An export makes fresh ones.", "INFO")
-        self.layout.operator("acron_wind.make_levels", icon="MOD_DECIM")
+        row = self.layout.row(align=True)
+        row.operator("acron_wind.make_levels", icon="MOD_DECIM")
+        if levels:
+            row.operator("acron_wind.remove_levels", text="", icon="X")
 
 
 CLASSES = (

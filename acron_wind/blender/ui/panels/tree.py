@@ -28,12 +28,17 @@ class ACRON_WIND_PT_grow(SidebarPanel):
 
 
 class ACRON_WIND_PT_tree(ShapePanel):
-    bl_label = "Tree"
+    bl_label = ""
+
+    def draw_header(self, context: Any) -> None:
+        self.layout.label(text=f"This {Record(context.object.data).values['species']}")
 
     def draw(self, context: Any) -> None:
         tree = context.object
         values = Record(tree.data).values
-        if values["edited"]:
+        if context.mode != "OBJECT":
+            note(self.layout, context, "Switch to Object Mode to change the tree.", "INFO")
+        elif values["edited"]:
             box = note(self.layout, context, "Mesh edited, so its shape is locked.", "LOCKED")
             box.operator("acron_wind.regrow", icon="FILE_REFRESH")
         elif tree.acron_wind.refusal:
