@@ -37,7 +37,7 @@ def make_billboard(skeleton: Skeleton, half_width: float, height: float) -> Tree
     corners = (corner[:, None] + np.array([0, 1, 4, 3])).ravel()
     # Normals of a dome, so that it takes the light as the crown did.
     normal = unit(level + UP * (0.15 + row / ROWS)[:, None])
-    surface = Surface(
+    surface = Surface.of(
         position, normal, row, corners, uv[corners], np.full(len(corner), 4), np.zeros_like(corner)
     )
 

@@ -1,11 +1,11 @@
 """Bark and foliage on a skeleton, each part tinted and bound to the wind."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from .. import keys
-from ..arrays import Floats, Ints, mix, smoothstep, unit
+from ..arrays import Floats, Ints, mix, norm, smoothstep
 from ..skeleton import Leaves, Skeleton, ancestor_at, reseat
 from ..wind import Binding, bend_weights, twig_weights
 from ..wind.binding import CARD_FLUTTER
@@ -87,24 +87,33 @@ class Dresser:
 
         # Normals that follow the crown shade it as one body, not as so many flat cards.
         normal = surface.normal.reshape(len(leaves), len(template.surface.part), 3)
-        normal += (outwards * leaves.size[:, None] * (1.5 if parts == 1 else 0.5))[:, None]
+        pull = outwards * leaves.size[:, None] * (1.5 if parts == 1 else 0.5)
+        normal += pull.astype(np.float32)[:, None]
+        normal /= norm(normal)[..., None]
 
-        key = keys.derive(leaves.key[:, None], "part", np.arange(parts)).ravel()
+        key = keys.derive(leaves.key[:, None], "part", np.arange(parts))
+        detune = keys.uniform(key, "detune").astype(np.float32)
         stem = self.full_stem[skeleton.stem_at(leaves.site)]
         tone = leaf_tones(leaves.key, self.traits.season) ** 1.3 * self.stem_tone[stem] * 0.9
-        tint = np.where(is_leaf[:, None], tone[:, None], linear(self.traits.bark.young_colour))
-        tint *= self._shade(light)[:, None, None]
-        detune = keys.uniform(key, "detune")
-        tint = tint.reshape(-1, 3) * (1.12 - 0.24 * detune[:, None])
+        young = np.broadcast_to(linear(self.traits.bark.young_colour), tone.shape)
+        tones = np.stack([young, tone], axis=1) * self._shade(light)[:, None, None]
+
+        # Up to here there is a row for each spray. From here on there are far more, so 32 bits.
+        tint = tones.astype(np.float32).take(is_leaf.astype(np.intp), axis=1)
+        tint *= (1.12 - 0.24 * detune)[..., None]
+        anchor = template.anchor.astype(np.float32) @ axes.astype(np.float32)
+        anchor += origin.astype(np.float32)[:, None]
         binding = Binding(
-            stem=stem.repeat(parts),
-            bend=skeleton.sample(self.weights, leaves.site).repeat(parts, axis=0),
-            anchor=(template.anchor @ axes + origin[:, None]).reshape(-1, 3),
-            flutter=np.tile(is_leaf * CARD_FLUTTER, len(leaves)),
-            card=np.outer(leaves.size, template.card).ravel(),
-            detune=detune,
+            stem=stem.astype(np.int32).repeat(parts),
+            bend=skeleton.sample(self.weights, leaves.site)
+            .astype(np.float32)
+            .repeat(parts, axis=0),
+            anchor=anchor.reshape(-1, 3),
+            flutter=np.tile(is_leaf * np.float32(CARD_FLUTTER), len(leaves)),
+            card=np.outer(leaves.size.astype(np.float32), template.card.astype(np.float32)).ravel(),
+            detune=detune.ravel(),
         )
-        return TreeMesh(replace(surface, normal=unit(surface.normal)), binding, tint.clip(0, 1))
+        return TreeMesh(surface, binding, np.minimum(tint, 1, out=tint).reshape(-1, 3))
 
     def _shade(self, light: Floats) -> Floats:
         return 1 - self.deepest_shade * smoothstep(0.8, 0.12, light)

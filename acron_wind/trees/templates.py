@@ -35,7 +35,7 @@ def card(alpha: Floats, tile: int, arched: bool) -> Template:
     position[-2:, 2] = -ARCH * arched
     quads = len(height) - 1
     corners = (2 * np.arange(quads)[:, None] + (0, 1, 3, 2)).ravel()
-    surface = Surface(
+    surface = Surface.of(
         position,
         (position - (0, 0.4, 0)) * (0.6, 0.6, 0) + (0, 0, 1),
         np.zeros(len(position), np.int32),
@@ -71,7 +71,7 @@ def _shoot() -> Surface:
     angle = TAU * np.arange(3) / 3
     ring = np.stack([np.sin(angle), np.zeros(3), np.cos(angle)], axis=1) * (np.pi / 3**1.5 * 2)
     side_uv = [(0, 0), (0.02, 0), (0.02, 0.25), (0, 0.25)]
-    return Surface(
+    return Surface.of(
         np.concatenate([ring, ring * SHOOT_TAPER + np.array([0, 1, 0])]),
         np.concatenate([ring, ring]),
         np.zeros(6, np.int32),

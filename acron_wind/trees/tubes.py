@@ -85,7 +85,7 @@ def make_tubes(skeleton: Skeleton, sides: Ints, flare: float, tile: float) -> tu
     sole = (height < 0) & (reach == 0)
     height[sole] -= skeleton.radius[skeleton.base[stem[sole]]]
     faces = _faces(skeleton, rings, radius / tile, height / (tile * BARK_ASPECT))
-    return Surface(position, unit(normal), ring, *faces), rings
+    return Surface.of(position, unit(normal), ring, *faces), rings
 
 
 def _place_rings(skeleton: Skeleton, sides: Ints, collared: Bools) -> Rings:

@@ -49,12 +49,12 @@ def make_columns(
     `frequencies` are the stems' own. `scale` is how much the mesh has been enlarged since it was
     bound; the anchors are taken as they are.
     """
-    wind0, wind1, wind2, wind3 = np.zeros((4, len(binding.stem), 4), np.float32)
+    wind0, wind1, wind2 = np.zeros((3, len(binding.stem), 4), np.float32)
     is_leaf = binding.card > 0
 
     ancestors = [ancestor_at(skeleton, level) for level in range(3)]
     stem_hz = frequencies[np.stack([*ancestors, np.arange(skeleton.stems)], axis=1)] / scale
-    snap_frequency(stem_hz).take(binding.stem, axis=0, out=wind3)
+    wind3 = snap_frequency(stem_hz).take(binding.stem, axis=0)
     leaf_hz = card_frequency(np.maximum(binding.card, 1e-3), wood.leaf_flutter)
     leaf_hz = np.minimum(leaf_hz / scale, MAX_FLUTTER_HZ) * (1 - CARD_DETUNE * binding.detune)
     flutter_hz = np.where(is_leaf, leaf_hz, np.minimum(wind3[:, 3], MAX_FLUTTER_HZ))
@@ -64,7 +64,8 @@ def make_columns(
     mode_gain = np.float32(softness) * np.array(
         [gains.trunk_gain, gains.limb_gain, gains.limb_gain], np.float32
     )
-    wind2[:, :3] = binding.bend * mode_gain
+    for mode in range(3):
+        wind2[:, mode] = binding.bend[:, mode] * mode_gain[mode]
     wind2[:, 3] = np.float16(wood.damping)
 
     wind0[:, 0] = binding.flutter * np.where(is_leaf, gains.leaf_gain, 1.0)

@@ -20,9 +20,9 @@ from acron_wind.blender.scene.record import Record
 
 OPERATORS: Any = bpy.ops
 # The density and spray spacing that give a film oak about so many triangles, or vertices.
-TWO_MILLION = (0.9, 0.225)
-TWO_HUNDRED_THOUSAND = (0.12, 0.33)
-HUNDRED_THOUSAND_VERTICES = (0.07, 0.6)
+TWO_MILLION = (0.91, 0.21)
+TWO_HUNDRED_THOUSAND = (0.11, 0.4)
+HUNDRED_THOUSAND_VERTICES = (0.05, 1.0)
 
 
 def seconds(work: Callable[[], object], repeats: int = 7) -> float:
@@ -110,6 +110,10 @@ def regrow_memory(tree: Any) -> float:
     return peak
 
 
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
 def triangles(tree: Any) -> int:
     return int(Record(tree.data).values["triangles"])
 
@@ -130,8 +134,7 @@ def scaling() -> None:
     """Comes early, while the process's peak memory is still its own."""
     tree = film_oak(*TWO_MILLION)
     bpy.context.evaluated_depsgraph_get()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    row(f"Blender's peak memory at {triangles(tree):,} triangles", f"{peak:.0f} MB")
+    row(f"Blender's peak memory at {triangles(tree):,} triangles", f"{peak_megabytes():.0f} MB")
     large = np.array([triangles(tree), regrow_time(tree), regrow_memory(tree)])
     tree = film_oak(*TWO_HUNDRED_THOUSAND)
     small = np.array([triangles(tree), regrow_time(tree), regrow_memory(tree)])
@@ -181,6 +184,7 @@ def swaying() -> None:
 def main() -> None:
     blender.register()
     clear()
+    row("Blender's memory at start", f"{peak_megabytes():.0f} MB")
     row("First Grow Tree: a `GAME` oak, with textures", f"{seconds(grow, 1):.2f} s")
     scaling()
     growing()

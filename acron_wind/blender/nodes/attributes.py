@@ -8,6 +8,7 @@ def attribute(graph: Graph, name: str, data_type: str) -> Socket:
     return graph.call("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=data_type)
 
 
-def column_w(graph: Graph, name: str) -> Socket:
+def column(graph: Graph, name: str) -> list[Socket]:
+    """A wind column's x, y, z and w."""
     node = graph.node("FunctionNodeSeparateColor", {0: attribute(graph, name, "FLOAT_COLOR")})
-    return graph.output(node, "Alpha")
+    return [graph.output(node, channel) for channel in range(4)]

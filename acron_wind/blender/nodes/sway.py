@@ -9,7 +9,7 @@ from ...wind import formula
 from ...wind.columns import FREQUENCY_STEPS, LOWEST_HZ, STEPS_AN_OCTAVE
 from . import names
 from .air import scene_air, scene_option
-from .attributes import attribute, column_w
+from .attributes import attribute, column
 from .graph import Graph, Socket
 from .groups import new_modifier_group, subgroup
 from .wind_colours import show_wind_colours
@@ -65,7 +65,7 @@ def _motion_table(graph: Graph, mesh: Socket, **stir: Socket) -> dict[str, Socke
     now = formula.Stir(phases=phases, **stir)
     octaves = graph.call("GeometryNodeInputIndex") / float(STEPS_AN_OCTAVE)
     hertz = graph.power(2.0, graph.floor(octaves) + log2(LOWEST_HZ)) * (graph.fract(octaves) + 1.0)
-    damping = _sample(graph, mesh, column_w(graph, "wind2"), 0)
+    damping = _sample(graph, mesh, column(graph, "wind2")[3], 0)
 
     points = graph.call(
         "GeometryNodePoints",
@@ -94,10 +94,10 @@ def _move(
         _sample(graph, table, value, attribute(graph, step, "INT"))
         for value, step in zip((trunk, limb, limb, angles), names.FREQUENCY_STEPS, strict=True)
     )
-    weight, phase, _ = graph.components(attribute(graph, "wind0", "FLOAT_VECTOR"))
+    weight, phase, _, _ = column(graph, "wind0")
     arm = graph.call("GeometryNodeInputPosition") - attribute(graph, "wind1", "FLOAT_VECTOR")
     offset = formula.flutter(graph, strength, arm, weight, phase, angles)
-    weights = graph.components(attribute(graph, "wind2", "FLOAT_VECTOR"))
+    weights = column(graph, "wind2")[:3]
     for mode, weight in zip(modes, weights, strict=True):
         offset = offset + mode * weight
     return {"swayed": graph.call("GeometryNodeSetPosition", {"Geometry": mesh, "Offset": offset})}

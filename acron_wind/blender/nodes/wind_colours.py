@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from .attributes import attribute, column_w
+from .attributes import attribute, column
 from .graph import Graph, Socket
 from .materials import new_material
 from .names import TINT
@@ -41,10 +41,10 @@ def show_wind_colours(graph: Graph, mesh: Socket, choice: Socket) -> Socket:
 
 def _by_frequency(graph: Graph) -> Socket:
     """A stem shows its own mode, and a leaf its flutter."""
-    trunk, limb, branch = graph.components(attribute(graph, "wind3", "FLOAT_VECTOR"))
-    level = column_w(graph, "wind0") + _is_leaf(graph) * 3.0
+    trunk, *deeper = column(graph, "wind3")
+    level = column(graph, "wind0")[3] + _is_leaf(graph) * 3.0
     hertz = trunk
-    for own_level, own in enumerate((limb, branch, column_w(graph, "wind3")), start=1):
+    for own_level, own in enumerate(deeper, start=1):
         hertz = hertz + (own - hertz) * graph.greater(level, own_level - 0.5)
     pitch = graph.math("LOGARITHM", hertz / SLOW_HZ, FAST_HZ / SLOW_HZ)
     hue = (1.0 - graph.minimum(graph.maximum(pitch, 0.0), 1.0)) * (2 / 3)
@@ -52,7 +52,7 @@ def _by_frequency(graph: Graph) -> Socket:
 
 
 def _is_leaf(graph: Graph) -> Socket:
-    return graph.components(attribute(graph, "wind0", "FLOAT_VECTOR"))[2]
+    return column(graph, "wind0")[2]
 
 
 def _material() -> Any:

@@ -35,9 +35,9 @@ def write_fresh_columns(
 ) -> None:
     """For a mesh that has just been grown, and whose vertices are these parts."""
     record = Record(mesh)
-    owner = record.values["owner"] = int(skeleton.position.sum() * 1e3 + len(part)) % 65521 + 1
+    owner = record.values["owner"] = int(skeleton.position.sum() * 1e3 + len(part)) % 127 + 1
     meshes.write(mesh, PART, "INT", part)
-    meshes.write(mesh, OWNER, "INT", np.full(len(part), owner, np.int32))
+    meshes.write(mesh, OWNER, "INT8", np.full(len(part), owner, np.int8))
     binding = replace(binding, anchor=transformed(record.matrix, binding.anchor))
     _write(mesh, _columns(record, recipe, skeleton, binding), part)
 
@@ -85,8 +85,8 @@ def _typical(hertz: Floats) -> list[float]:
 
 
 def _write(mesh: Any, columns: Columns, row: Ints) -> None:
-    for name, column in zip(COLUMNS, columns, strict=True):
-        meshes.write(mesh, name, "FLOAT_COLOR", column.take(row, axis=0))
-    for mode, name in enumerate(FREQUENCY_STEPS):
-        meshes.write(mesh, name, "INT", frequency_step(columns.wind3[:, mode]).take(row))
+    row = row.astype(np.intp)
+    meshes.write_rows(mesh, "FLOAT_COLOR", dict(zip(COLUMNS, columns, strict=True)), row)
+    steps = frequency_step(columns.wind3.T)
+    meshes.write_rows(mesh, "INT", dict(zip(FREQUENCY_STEPS, steps, strict=True)), row)
     mesh.update_tag()

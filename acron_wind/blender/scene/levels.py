@@ -100,8 +100,7 @@ def _build(tree: Any, recipe: Recipe) -> list[Any]:
 
     chain = []
     for lower, level, slots in zip(recipes, grown, materials, strict=True):
-        chain.append(mesh := bpy.data.meshes.new("Level"))
-        write_tree(mesh, lower, skeleton, level, record.matrix)
+        chain.append(mesh := write_tree(None, lower, skeleton, record.matrix, level))
         for material in slots:
             mesh.materials.append(material)
     return chain

@@ -12,7 +12,9 @@ UV_MAP = "UVMap"
 
 _LAYOUTS: dict[str, tuple[str, type, tuple[int, ...]]] = {
     "FLOAT": ("value", np.float32, ()),
+    "INT8": ("value", np.int8, ()),
     "INT": ("value", np.int32, ()),
+    "INT32_2D": ("value", np.int32, (2,)),
     "FLOAT2": ("vector", np.float32, (2,)),
     "FLOAT_VECTOR": ("vector", np.float32, (3,)),
     "FLOAT_COLOR": ("color", np.float32, (4,)),
@@ -27,6 +29,15 @@ def write(mesh: Any, name: str, data_type: str, values: np.ndarray, domain: str 
     attribute = attribute or mesh.attributes.new(name, data_type, domain)
     key, dtype, _ = _LAYOUTS[data_type]
     attribute.data.foreach_set(key, np.ascontiguousarray(values, dtype).ravel())
+
+
+def write_rows(mesh: Any, data_type: str, tables: dict[str, np.ndarray], row: np.ndarray) -> None:
+    """Give each vertex its row of each table, as the attribute of that name."""
+    _, dtype, shape = _LAYOUTS[data_type]
+    # One buffer serves them all: fresh memory costs more than filling it does.
+    values: np.ndarray = np.empty((len(row), *shape), dtype)
+    for name, table in tables.items():
+        write(mesh, name, data_type, table.astype(dtype, copy=False).take(row, 0, values, "clip"))
 
 
 def is_readable(mesh: Any, name: str) -> bool:
@@ -45,12 +56,15 @@ def write_surface(mesh: Any, surface: Surface) -> None:
     """Replace all the mesh's geometry. Its materials stay."""
     mesh.clear_geometry()
     mesh.vertices.add(len(surface.position))
+    mesh.edges.add(len(surface.edge_vertex))
     mesh.loops.add(len(surface.corner_vertex))
     mesh.polygons.add(len(surface.face_size))
     write(mesh, "position", "FLOAT_VECTOR", surface.position)
     write(mesh, ".corner_vert", "INT", surface.corner_vertex, "CORNER")
     mesh.polygons.foreach_set("loop_start", starts(surface.face_size)[:-1].astype(np.int32))
-    mesh.update(calc_edges=True)
+    write(mesh, ".edge_verts", "INT32_2D", surface.edge_vertex, "EDGE")
+    write(mesh, ".corner_edge", "INT", surface.corner_edge, "CORNER")
+    mesh.update()
     write(mesh, UV_MAP, "FLOAT2", surface.uv, "CORNER")
     mesh.uv_layers.active = mesh.uv_layers[UV_MAP]
     mesh.uv_layers[UV_MAP].active_render = True

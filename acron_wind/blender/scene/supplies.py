@@ -65,7 +65,7 @@ def leaf_surface(obj: Any) -> Surface:
             f"The leaf '{obj.name}' must have its stalk at its origin and point along its own +Y."
         )
     corners, uv_map = meshes.read(mesh, ".corner_vert"), mesh.uv_layers.active
-    return Surface(
+    return Surface.of(
         position / position[:, 1].max(),
         np.array([normal.vector for normal in mesh.vertex_normals]),
         np.zeros(len(position), np.int32),

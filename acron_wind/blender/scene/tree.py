@@ -25,10 +25,7 @@ EDITED = "The mesh has been edited, and growing it again would lose that. Use Re
 
 def add_tree(recipe: Recipe) -> Any:
     """A new object at the origin, in no collection."""
-    grown = _grow(recipe)
-    mesh = bpy.data.meshes.new(recipe.species.title)
-    write_tree(mesh, recipe, *grown, np.eye(3, 4))
-    tree = new_tree_object(mesh)
+    tree = new_tree_object(write_tree(None, recipe, recipe.grow(), np.eye(3, 4)))
     assign_materials(tree, recipe)
     return tree
 
@@ -65,7 +62,7 @@ def reshape_tree(tree: Any, recipe: Recipe) -> None:
     record.values["edited"] = bool(tree.vertex_groups) or edits.is_edited(mesh)
     if record.values["edited"]:
         raise AcronError(EDITED)
-    write_tree(mesh, recipe, *_grow(recipe), record.matrix)
+    write_tree(mesh, recipe, recipe.grow(), record.matrix)
     assign_materials(tree, recipe)
 
 
@@ -73,22 +70,46 @@ def regrow_tree(tree: Any, recipe: Recipe) -> Any:
     """Grow an edited tree afresh. Its edited mesh lives on in a hidden copy, which is returned."""
     _check_writable(tree.data)
     follow_edits(tree.data)
-    grown = _grow(recipe)
+    mesh = write_tree(None, recipe, recipe.grow(), Record(tree.data).matrix)
     kept = tree.copy()
     kept.name = f"{tree.name} (edited)"
     link_beside(tree, kept)
     kept.hide_render = True
     kept.hide_set(True)
-    mesh = bpy.data.meshes.new(tree.data.name)
     for material in tree.data.materials:
         mesh.materials.append(material)
-    write_tree(mesh, recipe, *grown, Record(tree.data).matrix)
     mesh[ASSIGNED] = tree.data.get(ASSIGNED, {})
     tree.data = mesh
     if not sway_modifiers(tree):
         _add_sway(tree)
     assign_materials(tree, recipe)
     return kept
+
+
+def write_tree(
+    mesh: Any, recipe: Recipe, skeleton: Skeleton, matrix: Floats, grown: TreeMesh | None = None
+) -> Any:
+    """Fill a mesh, or a new one if that is None, with a tree and its record. Returns the mesh."""
+    grown = grown or recipe.make_mesher().mesh(skeleton)
+    mesh = mesh or bpy.data.meshes.new(recipe.species.title)
+    _write_geometry(mesh, grown, matrix)
+    binding, part, triangles = grown.binding, grown.surface.part, grown.surface.triangles
+    del grown  # Hundreds of megabytes, for a film tree.
+
+    record = Record.create(mesh, skeleton, binding, matrix)
+    write_fresh_columns(mesh, recipe, skeleton, binding, part)
+    record.set_recipe(recipe)
+    record.values.update(
+        {
+            "positions": edits.vectors_digest(meshes.read(mesh, "position")),
+            "normals": edits.normals_digest(mesh),
+            "digest": edits.digest(mesh),
+            "edited": False,
+            "drawn_height": recipe.drawn_height(),
+            "triangles": triangles,
+        }
+    )
+    return mesh
 
 
 def follow_edits(mesh: Any) -> None:
@@ -126,33 +147,15 @@ def _add_sway(tree: Any) -> None:
     tree.modifiers.move(len(tree.modifiers) - 1, 0)
 
 
-def _grow(recipe: Recipe) -> tuple[Skeleton, TreeMesh]:
-    skeleton = recipe.grow()
-    return skeleton, recipe.make_mesher().mesh(skeleton)
-
-
-def write_tree(
-    mesh: Any, recipe: Recipe, skeleton: Skeleton, grown: TreeMesh, matrix: Floats
-) -> None:
+def _write_geometry(mesh: Any, grown: TreeMesh, matrix: Floats) -> None:
     surface = grown.surface
     meshes.write_surface(mesh, surface)
     meshes.write(mesh, edits.REST, "FLOAT_VECTOR", surface.position)
-    tint = np.ones((len(grown.tint), 4), np.float32)
-    tint[:, :3] = grown.tint
-    meshes.write(mesh, TINT, "FLOAT_COLOR", tint.take(surface.part, axis=0))
+    tint = np.pad(grown.tint, ((0, 0), (0, 1)), constant_values=1)
+    meshes.write_rows(mesh, "FLOAT_COLOR", {TINT: tint}, surface.part)
     mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = TINT
     if not np.array_equal(matrix, np.eye(3, 4)):
         meshes.transform(mesh, matrix)
-
-    record = Record.create(mesh, skeleton, grown.binding, matrix)
-    write_fresh_columns(mesh, recipe, skeleton, grown.binding, surface.part)
-    record.set_recipe(recipe)
-    record.values["positions"] = edits.vectors_digest(meshes.read(mesh, "position"))
-    record.values["digest"] = edits.digest(mesh)
-    record.values["normals"] = edits.normals_digest(mesh)
-    record.values["edited"] = False
-    record.values["drawn_height"] = recipe.drawn_height()
-    record.values["triangles"] = surface.triangles
 
 
 def _check_writable(mesh: Any) -> None:
