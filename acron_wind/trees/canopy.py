@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import keys
-from ..arrays import UP, Bools, Floats, Ints, across, cross, norm, unit
+from ..arrays import UP, Floats, Ints, across, cross, norm, unit
 from ..skeleton import Leaves, Skeleton
 from . import templates
 from .surface import Surface
@@ -73,18 +73,19 @@ def plan_canopy(traits: Traits, own: OwnLeaf, leaves: Leaves, triangles: int) ->
         return Canopy(shown, cards(SPRAYS, arched=False), widen=share**-1.3)
     tiles = (BOUGH,) if share < BOUGH_BELOW else SPRAYS
     enlarge = float(np.sqrt(spray_fill(atlas) / spray_fill(atlas, tiles[0]) / share))
+    # Very large cards overlap less and reach past the outline, so less area covers as much.
+    enlarge = min(enlarge, 0.6 + 0.7 * enlarge)
     return Canopy(shown, cards(tiles, arched=False), enlarge, enlarge)
 
 
-def making_up_for(canopy: Canopy, skeleton: Skeleton, dropped: Bools, fill: float) -> Canopy:
-    """With its cards enlarged to cover as much again as the (stems,) that are left out did.
+def making_up_for(canopy: Canopy, leaves: Leaves, lost_wood: float, fill: float) -> Canopy:
+    """With its cards enlarged to cover as much again as `lost_wood` m² of silhouette did.
 
     `fill` is the opaque share of a spray's square. On a bare tree, twigs are much of what shows.
     """
-    if not dropped.any() or not len(canopy.shown):
+    if not len(leaves) or len(canopy.templates[0].card) > 1:
         return canopy
-    wood = 2 * (skeleton.radius * skeleton.step)[dropped[skeleton.stem]].sum()
-    enlarge = float(np.sqrt(1 + TWIG_COVER * wood / (fill * (skeleton.leaves.size**2).sum())))
+    enlarge = float(np.sqrt(1 + TWIG_COVER * max(lost_wood, 0) / (fill * (leaves.size**2).sum())))
     return replace(canopy, lengthen=canopy.lengthen * enlarge, widen=canopy.widen * enlarge)
 
 

@@ -16,7 +16,9 @@ FINEST = 2.0
 
 def lower_budgets(triangles: int) -> list[int]:
     """The budgets of the mesh levels that follow one of so many triangles."""
-    return [budget for budget in LEVEL_BUDGETS if budget < 0.7 * triangles]
+    lower = [budget for budget in LEVEL_BUDGETS if budget < 0.7 * triangles]
+    # The last is too coarse to keep the coverage of any but the one before it.
+    return lower[:-1] or lower
 
 
 def tube_resolution(skeleton: Skeleton, triangles: int) -> tuple[Ints, Ints]:

@@ -57,9 +57,7 @@ class Dresser:
 
     def bark(self, sides: Ints) -> TreeMesh:
         skeleton, traits = self.skeleton, self.traits
-        surface, rings = make_tubes(
-            skeleton, sides[self.full_stem], traits.trunk.flare, traits.bark.tile
-        )
+        surface, rings = make_tubes(skeleton, sides, traits.trunk.flare, traits.bark.tile)
         nothing = np.zeros(len(rings.site))
         binding = Binding(
             stem=self.full_stem[rings.stem],

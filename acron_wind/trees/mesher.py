@@ -14,6 +14,7 @@ from .detail import BUDGETS, FEWEST_TRIANGLES, tube_resolution, tube_triangles
 from .dressing import Dresser, TreeMesh
 from .textures import foliage_atlas
 from .traits import Traits
+from .tubes import silhouette
 
 MAX_VERTICES = 5_000_000
 FOLIAGE_SHARE = 0.6
@@ -67,9 +68,11 @@ class TreeMesher:
         sides, segments = tube_resolution(skeleton, self.budget and self.budget - canopy.triangles)
         self._check_size(canopy, tube_triangles(skeleton, sides, segments))
 
-        atlas = foliage_atlas(self.traits.leaf, self.traits.season, self.own_leaf.picture)
-        canopy = making_up_for(canopy, skeleton, segments == 0, spray_fill(atlas))
         reduced, source = resample(skeleton, segments)
+        sides = sides[skeleton.stem_at(source[reduced.base])]
+        lost_wood = silhouette(skeleton) - silhouette(reduced, sides)
+        atlas = foliage_atlas(self.traits.leaf, self.traits.season, self.own_leaf.picture)
+        canopy = making_up_for(canopy, skeleton.leaves, lost_wood, spray_fill(atlas))
         leaves, axes = spray_frames(canopy, skeleton, reduced)
         dresser = Dresser(self.traits, skeleton, reduced, source)
         pieces = [dresser.bark(sides)]

@@ -142,9 +142,9 @@ def grow_children(traits: Traits, crown: Crown, parents: Shoots, level: int) -> 
     if len(key) and rule.light:
         tip = origin + chord * length[:, None]
         light, brighter = Light(np.concatenate([tip, mix(origin, tip, np.array(0.6))])).at(tip)
-        heading = heading + brighter[:, None] * (0.7 * rule.light * _midpoints(level))
+        heading = heading + brighter[:, None] * (rule.light**1.5 * _midpoints(level))
         if level > 1:
-            alive = light > rule.light * (0.14 + 0.3 * keys.uniform(key, "shade"))
+            alive = light > rule.light**1.5 * (0.2 + 0.42 * keys.uniform(key, "shade"))
 
     path = origin[:, None] + _trace(heading) * length[:, None, None]
     floor = np.minimum(origin[:, 2:], 0.02 * crown.height)

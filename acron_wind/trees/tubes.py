@@ -48,6 +48,15 @@ def extra_rings(skeleton: Skeleton, sides: Ints, segments: Ints) -> Ints:
     return at_base + (segments >= BLUNT_SEGMENTS)
 
 
+def silhouette(skeleton: Skeleton, sides: Ints | None = None) -> float:
+    """m² that the stems cover from the side: as tubes of so many sides, or if they were round."""
+    radius = skeleton.radius.copy()
+    if sides is not None:
+        radius *= np.sinc(1 / sides)[skeleton.stem]
+        radius[skeleton.tip] *= skeleton.tip - skeleton.base >= BLUNT_SEGMENTS
+    return float((skeleton.step * (radius + radius[skeleton.previous])).sum())
+
+
 def make_tubes(skeleton: Skeleton, sides: Ints, flare: float, tile: float) -> tuple[Surface, Rings]:
     """The bark, whose parts are its rings. Its texture covers `tile` metres of girth."""
     collared = (skeleton.level > 0) & (sides >= COLLAR_SIDES)

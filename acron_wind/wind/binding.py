@@ -10,7 +10,7 @@ from ..skeleton import Skeleton, ancestor_at, path_sum, reseat
 from .formula import FLUTTER_HALF_SPEED, GUST_DEPTH
 from .settings import MAX_SPEED
 
-REACH = ((0.012, 4.0), (0.0135, 24.0), (0.009, 8.0))
+REACH = ((0.018, 4.0), (0.0152, 24.0), (0.009, 8.0))
 """For each mode: metres of sway for each metre of a short stem, and the length that halves that."""
 CARD_FLUTTER = 0.085
 """A card's flutter weight, which turns it a degree or two at 6 m/s."""

@@ -34,7 +34,7 @@ def recipe_for(name: str, detail: str = "GAME", **shape: Any) -> Recipe:
 
 def portrait(recipe: Recipe, eye: tuple[float, float] | None = None, size: int = TILE) -> Floats:
     """The whole tree from eye level, or a close view from a (distance, height)."""
-    scene = make_studio((size, size), samples=32)
+    scene = make_studio((size, size), samples=20)
     tree = plant_tree(scene, scene.collection, recipe)
     frame_objects(scene, [tree])
     if eye:
@@ -90,7 +90,7 @@ def close() -> None:
 
 
 def levels() -> None:
-    scene, recipe = make_studio((1600, 330), samples=32), recipe_for("oak")
+    scene, recipe = make_studio((1600, 380), samples=32), recipe_for("oak")
     tree = plant_tree(scene, scene.collection, recipe)
     scene.view_layers[0].update()
     chain = make_levels(tree, recipe)

@@ -11,5 +11,6 @@ def empty_scene(capfd):
     yield
     printed = "".join(capfd.readouterr())
     with capfd.disabled():
-        print(*re.findall("^measured: .*", printed, re.MULTILINE), sep="\n", end="")
+        for figure in re.findall("^measured: .*", printed, re.MULTILINE):
+            print(f"\n{figure}")
     assert "Traceback" not in printed, printed

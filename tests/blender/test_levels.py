@@ -5,6 +5,7 @@ import pytest
 from acron_wind.blender.scene.columns import read_columns
 from acron_wind.blender.scene.levels import levels_of
 from acron_wind.blender.scene.studio import add_object, cycles_scene, remove_scene, rendered
+from acron_wind.trees.detail import lower_budgets
 from support.gltf import Glb
 from support.plants import PRESETS
 from support.scene import evaluated, furthest, grow, positions
@@ -37,7 +38,10 @@ def coverage(mesh, size):
     ("name", "season", "detail"),
     [
         *((name, "SUMMER", "GAME") for name in PRESETS),
+        *((name, "SUMMER", "MOBILE") for name in PRESETS),
         ("oak", "BARE", "GAME"),
+        ("maple", "BARE", "FILM"),
+        ("fir", "SUMMER", "FILM"),
         ("birch", "BARE", "FILM"),
         ("ash", "AUTUMN", "FILM"),
     ],
@@ -49,7 +53,7 @@ def test_mesh_levels_keep_the_coverage_of_the_first(name, season, detail):
         2 * np.linalg.norm(positions(tree.data)[:, :2], axis=1).max(), tree.dimensions.z
     )
     first = coverage(tree.data, size)
-    for budget in (12_000, 5_000, 2_000):
+    for budget in lower_budgets(triangles(tree)):
         tree.acron_wind.triangles, tree.acron_wind.detail = budget, "CUSTOM"
         assert 0.75 * budget < triangles(tree) <= budget
         np.testing.assert_allclose(
@@ -67,7 +71,7 @@ def test_a_chain_sways_as_one_follows_the_wood_and_spares_edits():
     tree = grow("aspen")
     operators.make_levels()
     levels = levels_of(tree)
-    assert [level.name for level in levels] == [f"Aspen_LOD{n}" for n in (1, 2, 3, 4)]
+    assert [level.name for level in levels] == [f"Aspen_LOD{n}" for n in (1, 2, 3)]
     assert [triangles(level) for level in levels] == sorted(map(triangles, levels), reverse=True)
     assert triangles(levels[-1]) == 64
 
@@ -84,14 +88,14 @@ def test_a_chain_sways_as_one_follows_the_wood_and_spares_edits():
     borrowed = bpy.data.objects.new("Borrowed", levels[2].data)
     images = len(bpy.data.images)
     operators.make_levels()
-    assert triangles(borrowed) > 1000
+    assert triangles(borrowed) == 64
     assert {obj.name for obj in tree.children} == {
         "Aspen_LOD1 (edited)",
         "Aspen_LOD2 (edited)",
-        *(f"Aspen_LOD{n}" for n in (1, 2, 3, 4)),
+        *(f"Aspen_LOD{n}" for n in (1, 2, 3)),
     }
-    assert len(bpy.data.images) == images
     operators.remove_levels()
+    assert len(bpy.data.images) == images
     assert len(tree.children) == 2
 
 

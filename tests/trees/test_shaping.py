@@ -90,15 +90,16 @@ def test_a_stem_loses_at_its_forks_about_the_cross_section_that_they_take(name):
 
 
 @pytest.mark.parametrize("name", ["oak", "maple"])
-def test_light_sheds_crowded_stems_and_turns_the_rest_outwards(name):
-    def twig_tips(light):
+def test_twigs_that_seek_light_have_fewer_twigs_above_them(name):
+    def shade(light):
         rules = {level: {"light": light} for level in ("branches", "twigs")}
         skeleton = Species.load(name).changed(**rules).grow(1)
-        return skeleton.position[skeleton.tip[skeleton.level == 3]]
+        ends = skeleton.position[skeleton.tip[skeleton.level == 3]]
+        way = ends[None] - ends[:, None]
+        overhead = (way[..., 2] > 0) & (np.linalg.norm(way[..., :2], axis=2) < 1.5)
+        return overhead.sum(axis=1).mean()
 
-    blind, seeking = twig_tips(0), twig_tips(0.9)
-    depths = [np.linalg.norm(ends - blind.mean(axis=0), axis=1) for ends in (blind, seeking)]
-    assert (depths[1] < np.percentile(depths[0], 20)).mean() < 0.15
+    assert shade(0.9) < 0.75 * shade(0)
 
 
 @pytest.mark.parametrize("shape", [{}, {"density": 0.05}, {"season": "BARE", "height": 19}])

@@ -38,16 +38,14 @@ def textured_material(name: str, images: dict[str, Any], is_foliage: bool, porta
         shader = _principled(graph, inputs | ({"Alpha": solid} if solid else {}), colour)
         graph.node("ShaderNodeOutputMaterial", {"Surface": shader})
     else:
-        if solid:
-            inputs |= _crown_shading(graph, inputs.get("Normal"))
         tint = graph.call("ShaderNodeVertexColor", layer_name=TINT)
         # Cycles traces the crown's shade for itself, so it takes less of the baked one.
         lifted = graph.call("ShaderNodeGamma", {"Color": tint, "Gamma": 0.45})
         for target, shade in (("CYCLES", lifted), ("EEVEE", tint)):
-            shaded = colour * shade
-            shader = _principled(graph, inputs, shaded)
             if solid:
-                shader = _thin_leaf(graph, shader, shaded, inputs["Normal"], solid)
+                shader = _leaf(graph, inputs, colour * shade, solid, one_sided=target == "EEVEE")
+            else:
+                shader = _principled(graph, inputs, colour * shade)
             graph.node("ShaderNodeOutputMaterial", {"Surface": shader}, target=target)
     graph.finish()
     material.node_tree.nodes.active = maps["Colour"]
@@ -60,18 +58,20 @@ def _principled(graph: Graph, inputs: Inputs, colour: Socket) -> Socket:
     return graph.call("ShaderNodeBsdfPrincipled", inputs | {"Base Color": colour}, width=160)
 
 
-def _crown_shading(graph: Graph, normal: Socket | None) -> Inputs:
-    """A card has the crown's normal on both sides, and shines only where that faces the eye."""
+def _leaf(graph: Graph, inputs: Inputs, colour: Socket, solid: Socket, one_sided: bool) -> Socket:
+    """Translucent and cut out. It shines only where its normal, the crown's, faces the eye.
+
+    `one_sided` keeps that normal on a card's back too, which Cycles would draw black.
+    """
     geometry = graph.node("ShaderNodeNewGeometry")
-    normal = normal or graph.output(geometry, "Normal")
-    normal = normal * (1.0 - graph.output(geometry, "Backfacing") * 2.0)
+    normal = inputs.get("Normal") or graph.output(geometry, "Normal")
+    if one_sided:
+        normal = normal * (1.0 - graph.output(geometry, "Backfacing") * 2.0)
     facing = graph.maximum(graph.dot(normal, graph.output(geometry, "Incoming")), 0.0)
-    return {"Normal": normal, "Specular IOR Level": facing * facing * 0.3}
-
-
-def _thin_leaf(graph: Graph, face: Socket, colour: Socket, normal: Socket, solid: Socket) -> Socket:
+    shine: Inputs = {"Normal": normal, "Specular IOR Level": facing * facing * 0.3}
     glow = colour * graph.vector(*TRANSLUCENCY)
     through = graph.call("ShaderNodeBsdfTranslucent", {"Color": glow, "Normal": normal})
+    face = _principled(graph, inputs | shine, colour)
     leaf = graph.call("ShaderNodeAddShader", {0: face, 1: through})
     clear = graph.call("ShaderNodeBsdfTransparent")
     return graph.call("ShaderNodeMixShader", {0: solid, 1: clear, 2: leaf})

@@ -17,6 +17,8 @@ from .picture import Picture
 SPRAYS, BOUGH, LEAF = (0, 1), 2, 3
 """The tiles, left to right from the bottom row."""
 TILE_PIXELS = 512
+SHOOT_WIDENING = 1.42
+"""A painted shoot narrows when its card is seen at a slant, which a round one does not."""
 SPRING_LEAF = 0.72
 """A spring leaf's length, as a share of a summer one's."""
 
@@ -75,7 +77,9 @@ def _paint_spray(spray: Spray, leaf: Canvas, wood: Floats, season: str) -> Canva
     for base, tip, radius in zip(
         spray.shoot_base, spray.shoot_tip, spray.shoot_radius, strict=True
     ):
-        canvas.blade(base[:2], tip[:2], radius, lambda t: mix(1.0, SHOOT_TAPER, t), wood)
+        canvas.blade(
+            base[:2], tip[:2], SHOOT_WIDENING * radius, lambda t: mix(1.0, SHOOT_TAPER, t), wood
+        )
     forward = spray.leaf_direction * spray.leaf_length[:, None]
     source = leaf.shrunk(spray.leaf_length.max(initial=0) * TILE_PIXELS * 0.7)
     right = cross(forward, spray.leaf_normal)
