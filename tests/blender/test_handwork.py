@@ -211,6 +211,8 @@ def test_a_leaf_object_is_modelled_on_a_film_tree_and_photographed_for_cards():
         [(0, 0, 0), (1, 2, 0), (0.5, 3, 0), (-0.5, 3, 0), (-1, 2, 0)], [], [range(5)]
     )
     leaf.data.materials.append(red := bpy.data.materials.new("Red"))
+    if bpy.app.version < (5, 0):
+        red.use_nodes = True
     red.node_tree.nodes["Principled BSDF"].inputs[0].default_value = (0.8, 0.02, 0.02, 1)
     tree = grow("bush")
     tree.acron_wind.leaf_object = leaf

@@ -37,3 +37,12 @@ def test_grow_tune_key_sway_save_and_export(tmp_path):
     assert len(exported.json["images"]) == 6
     assert exported.columns()[3][0, 0] == read_columns(bpy.data.objects["Aspen"].data).wind3[0, 0]
     assert (tmp_path / "a.fbx").read_bytes().count(b"\x89PNG") == 6
+
+
+def test_the_add_on_can_be_turned_off_and_on():
+    module = acron_wind.__name__.removesuffix(".acron_wind")
+    bpy.ops.preferences.addon_disable(module=module)
+    assert not hasattr(bpy.context.scene, "acron_wind")
+    assert not [h for h in bpy.app.handlers.depsgraph_update_post if module in h.__module__]
+    bpy.ops.preferences.addon_enable(module=module)
+    assert bpy.context.scene.acron_wind.speed == 6

@@ -21,6 +21,11 @@ MAX_SAMPLES = 100_000
 _PATH = f'["{PLAYBACK}"]'
 _DIGEST = f"{PLAYBACK}_digest"
 _LINEAR = 1
+_KEYFRAME_FIELDS = {
+    **dict.fromkeys(("co", "handle_left", "handle_right"), ("f4", 2)),
+    **dict.fromkeys(("back", "amplitude", "period"), ("f4", 1)),
+    **dict.fromkeys(("interpolation", "easing"), ("i4", 1)),
+}
 
 
 def record_wind(scene: Any) -> None:
@@ -92,7 +97,12 @@ def _frames(scene: Any, curves: dict[str, Any]) -> Floats:
 
 def _summary(curve: Any) -> list[Any]:
     """Whatever could change a curve's values."""
-    parts = [*curve.keyframe_points, *curve.modifiers]
+    checksum = 0
+    for name, (dtype, width) in _KEYFRAME_FIELDS.items():
+        values = np.empty(len(curve.keyframe_points) * width, dtype)
+        curve.keyframe_points.foreach_get(name, values)
+        checksum = crc32(values.data, checksum)
+    parts = list(curve.modifiers)
     if curve.driver:
         variables = list(curve.driver.variables)
         parts += [curve.driver, *variables, *(t for v in variables for t in v.targets)]
@@ -100,16 +110,16 @@ def _summary(curve: Any) -> list[Any]:
         value[:] if hasattr(value, "__len__") else value
         for part in parts
         for spec in part.bl_rna.properties
-        if spec.type not in ("POINTER", "COLLECTION") and not spec.identifier.startswith("select")
+        if spec.type not in ("POINTER", "COLLECTION")
         for value in [getattr(part, spec.identifier)]
     ]
-    return [curve.data_path, curve.extrapolation, settings]
+    return [curve.data_path, curve.extrapolation, checksum, settings]
 
 
 def _add_table(scene: Any, slot: str, frames: Floats, values: Floats) -> None:
     curve = scene.driver_add(_PATH, PLAYBACK_SLOTS.index(slot))
     curve.driver.expression = "frame"
-    curve.extrapolation = "LINEAR"
+    curve.extrapolation = "LINEAR" if slot.startswith("travel") else "CONSTANT"
     points = curve.keyframe_points
     points.clear()
     points.add(len(frames))
