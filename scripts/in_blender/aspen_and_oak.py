@@ -21,7 +21,8 @@ from pictures import IMAGES, save
 
 WIDTH, HEIGHT, GAP = 1400, 720, 12
 SPEED, SECONDS, FPS = 7.0, 6, 60
-LINE_METRES, DEPTH = 0.8, 0.55
+LINE_METRES = 0.8
+DEPTHS = (0.55, 0.9)
 RED = (0.9, 0.05, 0.05, 1)
 
 
@@ -45,8 +46,8 @@ def across_a_limb(tree: Any) -> Vector:
     return Vector(tree.matrix_world @ Vector(skeleton.sample(skeleton.position, site)[0].tolist()))
 
 
-def time_strip(scene: Any, tree: Any, centre: Vector) -> Floats:
-    """One row of pixels for each frame, of what lies within DEPTH of a line."""
+def time_strip(scene: Any, tree: Any, centre: Vector, depth: float) -> Floats:
+    """One row of pixels for each frame, of what lies within `depth` of a line."""
     # The rest of the tree would only darken the strip, and slow each frame.
     mesh: Any = bmesh.new()
     mesh.from_mesh(tree.data)
@@ -58,8 +59,8 @@ def time_strip(scene: Any, tree: Any, centre: Vector) -> Floats:
 
     camera = scene.camera
     camera.data.type, camera.data.sensor_fit = "ORTHO", "HORIZONTAL"
-    camera.data.ortho_scale, camera.data.shift_y, camera.data.clip_end = LINE_METRES, 0, 2 * DEPTH
-    camera.location, camera.rotation_euler = centre - Vector((0, DEPTH, 0)), (pi / 2, 0, 0)
+    camera.data.ortho_scale, camera.data.shift_y, camera.data.clip_end = LINE_METRES, 0, 2 * depth
+    camera.location, camera.rotation_euler = centre - Vector((0, depth, 0)), (pi / 2, 0, 0)
     scene.render.resolution_x, scene.render.resolution_y = (WIDTH - GAP) // 2, 4
     scene.cycles.samples = 8
     rows = []
@@ -86,7 +87,7 @@ def main() -> None:
         row = round(left.y * HEIGHT)
         picture[row - 2 : row + 2, round(left.x * WIDTH) : round(right.x * WIDTH)] = RED
 
-    aspen, oak = (time_strip(scene, *line) for line in zip(trees, centres, strict=True))
+    aspen, oak = (time_strip(scene, *line) for line in zip(trees, centres, DEPTHS, strict=True))
     ticks = np.ones((len(oak), GAP, 4))
     ticks[::FPS, :, :3] = 0
     strips = np.hstack([aspen, ticks, oak])[::-1]

@@ -71,7 +71,8 @@ func _set_level_range(instance: MeshInstance3D) -> void:
 	instance.visibility_range_begin = reach * 2.0 ** (level - 1) if level > 0 else 0.0
 	if instance.get_parent().has_node("%s_LOD%d" % [parts[0], level + 1]):
 		instance.visibility_range_end = reach * 2.0 ** level
-	else:
+	elif instance.get_active_material(0) is ShaderMaterial:
+		instance.get_active_material(0).set_shader_parameter("is_billboard", true)
 		# The billboard's crossed planes would throw black wedges on each other.
 		instance.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
 

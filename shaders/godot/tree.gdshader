@@ -11,6 +11,7 @@ uniform vec4 albedo_colour : source_color = vec4(1.0);
 uniform sampler2D normal_texture : hint_normal, filter_linear_mipmap_anisotropic;
 uniform sampler2D roughness_texture : hint_default_white, filter_linear_mipmap;
 uniform float translucency : hint_range(0.0, 1.0) = 0.6;
+uniform bool is_billboard;
 
 // The wind, with Z up as in Blender. Left unset, it is still air.
 group_uniforms wind;
@@ -56,6 +57,12 @@ void fragment() {
     // Mipmaps average leaves with the gaps between them, and would thin the crown with distance.
     vec2 texels = fwidth(UV) * vec2(textureSize(albedo_texture, 0));
     ALPHA = albedo.a * (1.0 + 0.05 * log2(max(max(texels.x, texels.y), 1.0)));
+    if (is_billboard) {
+        // Show only the plane that is nearly square to the view, as seen from above.
+        vec3 up = VIEW_MATRIX[1].xyz;
+        vec3 plane = normalize(cross(dFdx(VERTEX), dFdy(VERTEX)));
+        ALPHA *= step(0.9, abs(dot(plane, normalize(VIEW - up * dot(VIEW, up)))));
+    }
     ALPHA_SCISSOR_THRESHOLD = 0.5;
     ROUGHNESS = texture(roughness_texture, UV).g;
     SPECULAR = 0.25;

@@ -38,12 +38,17 @@ def textured_material(name: str, images: dict[str, Any], is_foliage: bool, porta
         shader = _principled(graph, inputs | ({"Alpha": solid} if solid else {}), colour)
         graph.node("ShaderNodeOutputMaterial", {"Surface": shader})
     else:
+        # A billboard has no normal map, and its normals lie in its planes.
+        is_billboard = "Normal" not in maps
+        if solid and is_billboard:
+            solid = solid * _faces_the_eye(graph)
         tint = graph.call("ShaderNodeVertexColor", layer_name=TINT)
         # Cycles traces the crown's shade for itself, so it takes less of the baked one.
         lifted = graph.call("ShaderNodeGamma", {"Color": tint, "Gamma": 0.45})
         for target, shade in (("CYCLES", lifted), ("EEVEE", tint)):
             if solid:
-                shader = _leaf(graph, inputs, colour * shade, solid, one_sided=target == "EEVEE")
+                one_sided = target == "EEVEE" or is_billboard
+                shader = _leaf(graph, inputs, colour * shade, solid, one_sided)
             else:
                 shader = _principled(graph, inputs, colour * shade)
             graph.node("ShaderNodeOutputMaterial", {"Surface": shader}, target=target)
@@ -56,6 +61,14 @@ def textured_material(name: str, images: dict[str, Any], is_foliage: bool, porta
 
 def _principled(graph: Graph, inputs: Inputs, colour: Socket) -> Socket:
     return graph.call("ShaderNodeBsdfPrincipled", inputs | {"Base Color": colour}, width=160)
+
+
+def _faces_the_eye(graph: Graph) -> Socket:
+    """1 on whichever of a billboard's planes is nearly square to the view, seen from above."""
+    geometry = graph.node("ShaderNodeNewGeometry")
+    view = graph.math("NORMALIZE", graph.output(geometry, "Incoming") * graph.vector(1.0, 1.0, 0.0))
+    squareness = graph.math("ABSOLUTE", graph.dot(view, graph.output(geometry, "True Normal")))
+    return graph.greater(squareness, 0.9)
 
 
 def _leaf(graph: Graph, inputs: Inputs, colour: Socket, solid: Socket, one_sided: bool) -> Socket:

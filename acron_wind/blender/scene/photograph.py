@@ -1,4 +1,4 @@
-"""Baking a billboard, or the artist's own leaf, to a picture in even light without shadows."""
+"""Baking a billboard, or the artist's own leaf, to a picture in even light."""
 
 from typing import Any
 
@@ -14,9 +14,10 @@ from .supplies import leaf_surface
 BILLBOARD_PIXELS = 1024
 LEAF_PIXELS = 512
 SAMPLES = 5
-FOLIAGE_LIGHT = 0.72
-"""Leaves take light from behind as well, so this much gives back about their own colour."""
+FOLIAGE_LIGHT = 1.0
+"""A crown shades itself, and this much light gives its outer leaves about their own colour."""
 _DISTANCE = 10.0
+"""From the camera, and from one view to the next, so that they do not shade each other."""
 
 
 def photograph_tree(mesh: Any, to_grown: Floats, half_width: float, height: float) -> Floats:
@@ -31,7 +32,7 @@ def photograph_tree(mesh: Any, to_grown: Floats, half_width: float, height: floa
                 cross(right, UP) / (2 * half_width),
             ]
         )
-        pose[:3, 3] = (view % 2 - 0.5, view // 2 - 1 + ROOT_ROOM, 0)
+        pose[:3, 3] = (view % 2 - 0.5, view // 2 - 1 + ROOT_ROOM, -_DISTANCE * view)
         poses.append(pose @ to_grown)
     pixels = _photograph(mesh, poses, BILLBOARD_PIXELS, FOLIAGE_LIGHT)
     alpha = pixels[..., 3:]
@@ -65,7 +66,6 @@ def _photograph(mesh: Any, poses: list[Floats], pixels: int, light: float) -> Fl
         for pose in poses:
             # A parent's inverse can hold a shear, which an object's own transform cannot.
             copy = add_object(scene, mesh)
-            copy.visible_shadow = copy.visible_diffuse = copy.visible_glossy = False
             copy.parent = scene.camera
             copy.matrix_parent_inverse = Matrix.Translation((0, 0, -_DISTANCE)) @ Matrix(
                 pose.tolist()
