@@ -93,7 +93,9 @@ class Dresser:
         detune = keys.uniform(key, "detune").astype(np.float32)
         stem = self.full_stem[skeleton.stem_at(leaves.site)]
         tone = leaf_tones(leaves.key, self.traits.season) ** 1.3 * self.stem_tone[stem] * 0.9
-        young = np.broadcast_to(linear(self.traits.bark.young_colour), tone.shape)
+        # A modelled shoot wears the bark, tinted as near to a painted shoot as darkening can get.
+        shoot, bark = linear(self.traits.leaf.shoot_colour), linear(self.traits.bark.colour)
+        young = np.broadcast_to(shoot / np.maximum(bark, shoot + 1e-6), tone.shape)
         tones = np.stack([young, tone], axis=1) * self._shade(light)[:, None, None]
 
         # Up to here there is a row for each spray. From here on there are far more, so 32 bits.
