@@ -8,6 +8,7 @@ shape is its deflection under sideways self-weight, iterated once.
 import numpy as np
 
 from ..arrays import TAU, Floats, Ints, cross, dot, sideways, sum_by
+from ..errors import ParameterError
 from ..skeleton import Leaves, Skeleton, ancestor_at, path_sum, subtree_sum
 from ..skeleton.model import GROUND
 
@@ -41,6 +42,11 @@ def rod_frequency(
     length: float, radius: float, stiffness_gpa: float, density: float, tip_mass: float = 0.0
 ) -> float:
     """Hz of a uniform rod clamped at one end, with `tip_mass` kg at the other."""
+    if not (min(length, radius, stiffness_gpa, density) > 0 and tip_mass >= 0):
+        raise ParameterError(
+            "A rod's length, radius, stiffness and density must be above 0, and its tip mass at "
+            f"least 0, but they are {length}, {radius}, {stiffness_gpa}, {density} and {tip_mass}."
+        )
     nodes = 33
     key, upright = np.zeros(1, np.uint64), np.array([[0.0, 0.0, 1.0]])
     load = Leaves(np.array([nodes - 1.0]), upright, upright, np.ones(1), np.array([tip_mass]), key)

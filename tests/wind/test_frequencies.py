@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from acron_wind.errors import ParameterError
 from acron_wind.trees import Species, TreeMesher
 from acron_wind.trees.foliage import with_foliage
 from acron_wind.wind import stem_frequencies
@@ -21,6 +22,11 @@ def test_a_heavy_tip_makes_a_rod_a_spring_and_a_mass():
     spring = 3 * 10e9 * (np.pi * 0.02**4 / 4) / 2**3
     exact = np.sqrt(spring / 5000) / (2 * np.pi)
     assert TreeMesher.beam_frequency(2, 0.02, 10, 900, 5000) == pytest.approx(exact, rel=0.002)
+
+
+def test_a_rod_of_no_length_is_refused():
+    with pytest.raises(ParameterError, match="must be above 0"):
+        TreeMesher.beam_frequency(0, 0.02, 10, 900, 0)
 
 
 def finite_element_frequency(length, radii, stiffness, density, loads, elements=120):

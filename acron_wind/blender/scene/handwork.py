@@ -47,7 +47,6 @@ def treat_branch(tree: Any, point: Floats, direction: Floats, level: int, **chan
     item = next(item for item in tree.acron_wind.treatments if item.key == str(key))
     height = skeleton.position[skeleton.base[stem], 2]
     item.name = f"{LEVEL_NAMES[skeleton.level[stem]]}, {height:.1f} m up"
-    item.seed = recipe.specimen.seed
     return str(item.name)
 
 

@@ -60,8 +60,9 @@ def show_recipe(tree: Any, recipe: Recipe) -> None:
                 settings.treatments.remove(index)
         for key, treatment in recipe.treatments.items():
             item = next((item for item in settings.treatments if item.key == str(key)), None)
-            item = item or settings.treatments.add()
-            item.key = str(key)
+            if item is None:
+                item = settings.treatments.add()
+                item.key, item.seed = str(key), recipe.specimen.seed
             write_section(item, treatment)
 
 
