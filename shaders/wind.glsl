@@ -141,10 +141,10 @@ vec3 wind_bend(WindStir now, vec4 wind2, vec4 wind3) {
 vec3 wind_flutter(WindStir now, vec3 arm, float weight, float phase, float hertz) {
     float cycles = wind_cycles(now, min(hertz * now.tempo, WIND_MAX_FLUTTER_HZ));
     float first = cycles * now.turn + phase + wind_tree_phase(now, vec3(5.0, 6.0, 3.0), 1.0);
-    float second = floor(cycles * 0.625 + 0.5) * now.turn + phase * 4.0
+    float second = floor(cycles * 0.625 + 0.5) * now.turn + phase * 14.0
         + wind_tree_phase(now, vec3(-8.0, 10.0, -7.0), 2.0);
     float quiver = wind_wave(first) + wind_wave(second) * 0.5;
-    vec3 axis = sin(fract(vec3(3.0, 3.0, 7.0) * phase + vec3(0.0, 0.25, 0.0)) * WIND_TAU);
+    vec3 axis = sin(fract(vec3(37.0, 37.0, 101.0) * phase + vec3(0.0, 0.25, 0.0)) * WIND_TAU);
     // A Gibbs vector turns rigidly at any size, without trigonometry.
     vec3 gibbs = axis * (quiver * weight * now.flutter * 0.5);
     vec3 swept = cross(gibbs, arm);
@@ -153,7 +153,8 @@ vec3 wind_flutter(WindStir now, vec3 arm, float weight, float phase, float hertz
 
 // wind0.y, for a mesh whose columns came as UV sets, which leave it out.
 float wind_flutter_phase(vec3 anchor, float hertz) {
-    return fract(dot(anchor, vec3(7.375, 11.625, 5.875)) + fract(hertz * 97.0));
+    float cycles = dot(fract(anchor * vec3(7.375, 11.625, 5.875)), vec3(1.0));
+    return floor(fract(cycles + fract(hertz * 97.0)) * 1024.0) / 1024.0;
 }
 
 // How far the wind has moved a vertex from its rest position, in object space.

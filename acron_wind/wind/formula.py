@@ -191,9 +191,10 @@ def flutter(
     m: Maths, strength: Value, arm: Value, weight: Value, phase: Value, angles: Value
 ) -> Value:
     """The offset of a point at `arm` from its anchor, as its leaf or twig turns about that."""
-    partials = m.sin(m.vector(tau, 4 * tau, 0.0) * phase + angles)
+    # Large multiples give two leaves of nearly one phase different axes and second partials.
+    partials = m.sin(m.vector(tau, 14 * tau, 0.0) * phase + angles)
     quiver = m.dot(partials, m.vector(0.5, 0.25, 0.0) * strength)
-    axis = m.sin(m.vector(3 * tau, 3 * tau, 7 * tau) * phase + m.vector(0.0, tau / 4, 0.0))
+    axis = m.sin(m.vector(37 * tau, 37 * tau, 101 * tau) * phase + m.vector(0.0, tau / 4, 0.0))
     # A Gibbs vector turns rigidly at any size, without trigonometry.
     gibbs = axis * (quiver * weight)
     swept = m.cross(gibbs, arm)
@@ -201,8 +202,9 @@ def flutter(
 
 
 def flutter_phase(m: Maths, anchor: Value, hertz: Value) -> Value:
-    """0 to 1. An export leaves it out, and the engine's shader works it out again."""
-    return m.fract(m.dot(anchor, m.vector(7.375, 11.625, 5.875)) + m.fract(hertz * 97.0))
+    """0 to 1, in 1024ths. An export leaves it out, and a shader works it out again, exactly."""
+    cycles = m.dot(m.fract(anchor * m.vector(7.375, 11.625, 5.875)), m.vector(1.0, 1.0, 1.0))
+    return m.floor(m.fract(cycles + m.fract(hertz * 97.0)) * 1024.0) / 1024.0
 
 
 def _cycles(m: Maths, now: Stir, hertz: Value) -> Value:

@@ -207,7 +207,7 @@ def test_no_flutter_exceeds_nine_hertz(scale):
     tree = preset_tree("aspen")
     time = np.arange(1200)[:, None, None] / 60
     moved, bent = (tree.offsets(time, [-1], placed(scale=scale), flutter=f) for f in (1, 0))
-    hertz, power = spectrum((moved - bent)[:, 0, 0], 60)
+    hertz, power = np.mean([spectrum(axis, 60) for axis in (moved - bent)[:, 0].T], axis=0)
     assert 8.5 < hertz[power.argmax()] <= 9
     assert power[hertz > 9.4].sum() < 1e-3 * power.sum()
 
@@ -244,7 +244,7 @@ def test_softer_wood_bends_further_within_bounds(stiffness, factor):
 @pytest.mark.parametrize("name", PRESETS)
 def test_what_must_not_be_rounded_is_exact_in_half_floats(name):
     wind0, wind1, wind2, wind3 = preset_tree(name).columns
-    for values in (wind1, wind2[:, 3], wind3):
+    for values in (wind0[:, 1], wind1, wind2[:, 3], wind3):
         np.testing.assert_array_equal(values, values.astype(np.float16))
     assert not wind2[wind0[:, 3] < 1, 1].any()
     assert not wind2[wind0[:, 3] < 2, 2].any()
