@@ -1,4 +1,4 @@
-"""Where the presets and shaders lie: inside the package in a wheel, beside it otherwise."""
+"""Where the presets, shaders and weights lie: inside the package in a wheel, beside it otherwise."""
 
 from pathlib import Path
 
@@ -7,3 +7,4 @@ _ROOT = _PACKAGE if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent
 
 PRESETS = _ROOT / "presets"
 SHADERS = _ROOT / "shaders"
+WEIGHTS = _ROOT / "weights"

@@ -1,11 +1,11 @@
 """The add-on: the only package that imports bpy."""
 
-from . import command, handlers, settings, ui
+from . import command, handlers, preferences, settings, ui
 from .forest import Forest
 
 __all__ = ["Forest", "register", "unregister"]
 
-_MODULES = (settings, handlers, ui, command)
+_MODULES = (preferences, settings, handlers, ui, command)
 
 
 def register() -> None:

@@ -1,8 +1,9 @@
 """Directed motion: guides lead points of any mesh, and the rest follows as an elastic body."""
 
 from .anchors import Anchors
-from .settings import Pacing, Response
+from .settings import Pacing, Prompting, Response
 from .sketches import Sketch
-from .solver import Direction, Take, direct
+from .solver import direct
+from .takes import Direction, Take
 
-__all__ = ["Anchors", "Direction", "Pacing", "Response", "Sketch", "Take", "direct"]
+__all__ = ["Anchors", "Direction", "Pacing", "Prompting", "Response", "Sketch", "Take", "direct"]

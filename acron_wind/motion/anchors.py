@@ -64,7 +64,7 @@ def survey(shell: Shell, anchors: Anchors, progress: Callable[[float], None]) ->
         effect[:, guide] = anchors.blend(sum_by(moved, weight, len(claims))[anchors.corners])
 
     # The way by an anchor's corners is a detour, as long as its way to itself.
-    around = np.array(apart)
+    around = np.reshape(apart, (count, count))
     around = (around + around.T - around.diagonal() - around.diagonal()[:, None]) / 2
     around = np.maximum(around, norm(place[:, None] - place))
     return Surroundings(around, reach, np.linalg.pinv(effect, 0.02))

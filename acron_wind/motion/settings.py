@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..parameters import Section, choice, flag, number
+from ..parameters import Section, choice, flag, number, text
 
 MOST_GUIDES = 64
 MOST_VERTICES = 1_000_000
@@ -36,3 +36,24 @@ class Pacing(Section):
         "Travel a curve easing in and out, at one speed, or in equal time from point to point",
     )
     smoothing: bool = flag("Find the jitter in each guide's waypoints, and filter it out")
+
+
+@dataclass(frozen=True)
+class Prompting(Section):
+    """What the learned model is asked for."""
+
+    prompt: str = text("Describe the motion, such as 'sways gently to the left' or 'swims'")
+    seconds: float = number(
+        2.0,
+        0.1,
+        120,
+        "Play the motion in this long. One that repeats goes on repeating",
+        "s",
+        (0.5, 6),
+    )
+    loop: bool = flag("End on the first frame's pose, so that it can be played round and round")
+    learned: bool = flag("Let the learned model fill in between the guides, even with no prompt")
+
+    @property
+    def is_asked(self) -> bool:
+        return self.learned or bool(self.prompt.strip())

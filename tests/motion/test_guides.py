@@ -213,7 +213,7 @@ def _break_a_vertex(obj):
     ("spoil", "options", "message"),
     [
         (None, {"guides": "Guidse"}, "Did you mean 'Guides'"),
-        (None, {"prompt": "swims"}, "prompt"),
+        (None, {"prompt": "bakes a cake"}, "does not know that motion"),
         (None, {"frame_end": 1}, "must come after"),
         (None, {"frame_end": 100_000}, "limit is 2,000 frames"),
         (lambda _: collection("None"), {"guides": "None"}, "needs an empty or a curve"),

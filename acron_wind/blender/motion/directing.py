@@ -2,13 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ...arrays import Floats
 from ...errors import AcronError
-from ...motion import Direction, Pacing, Response, Take, direct
+from ...motion import Anchors, Direction, Pacing, Prompting, Response, Take, direct
+from ...motion.learned.model import Model
+from ...motion.prompted import imagine
+from ..preferences import chosen_weights
 from .guides import frame_rate, guide_objects, read_guides
 from .probes import Probes
 from .shape_keys import check_writable, write_motion
@@ -16,6 +20,9 @@ from .stance import Stance
 
 MISS = 0.005
 """A guide that is farther than this share of the mesh's size from its path is reported."""
+
+
+Method = Callable[[Direction, Callable[[float], None]], Take]
 
 
 @dataclass
@@ -26,7 +33,16 @@ class Job:
     direction: Direction
     response: Floats
     """(vertices, 3, 3) from an offset in a shape key to one in the world."""
+    method: Method
     take: Take = field(init=False)
+
+
+def choose_method(context: Any, prompting: Prompting) -> Method:
+    """It refuses a prompt that the model does not know."""
+    if not prompting.is_asked:
+        return direct
+    model = Model.load(chosen_weights(context))
+    return partial(imagine, model, model.understand(prompting.prompt), prompting)
 
 
 def read_job(
@@ -37,23 +53,28 @@ def read_job(
     response: Response,
     pacing: Pacing,
     seed: int,
+    method: Method,
 ) -> Job:
+    """With no collection, there are no guides."""
     check_writable(obj)
-    objects = guide_objects(collection)
+    objects = guide_objects(collection) if collection else []
     if any(guide.acron_wind.motion.source == obj for guide in objects):
         raise AcronError(f"'{obj.name}' cannot copy its own motion. Select the other mesh.")
     with Probes(context) as probes:
         stance = Stance(probes, obj, frames)
-        guides = read_guides(probes, objects, frames, pacing, stance)
-        anchors = stance.anchors(guides.paths[0])
-        offsets = stance.offsets(anchors, guides.paths)
+        names, offsets = list[str](), np.zeros((len(frames), 0, 3))
+        anchors = Anchors(np.zeros((0, 3), np.int64), np.zeros((0, 3)))
+        if objects:
+            names, paths = read_guides(probes, objects, frames, pacing, stance)
+            anchors = stance.anchors(paths[0])
+            offsets = stance.offsets(anchors, paths)
     mesh = stance.position, stance.triangles, stance.edges
     direction = Direction(*mesh, anchors, offsets, frame_rate(context.scene), response, seed)
-    return Job(obj, frames, guides.names, direction, stance.response)
+    return Job(obj, frames, names, direction, stance.response, method)
 
 
 def solve_job(job: Job, progress: Callable[[float], None]) -> None:
-    job.take = direct(job.direction, progress)
+    job.take = job.method(job.direction, progress)
     # A vertex that the armature has scaled to nothing cannot be moved.
     volume = abs(np.linalg.det(job.response))
     is_free = volume > 1e-6 * np.median(volume)
@@ -66,7 +87,7 @@ def solve_job(job: Job, progress: Callable[[float], None]) -> None:
 def write_job(job: Job) -> str:
     """Returns a warning, if there is one."""
     write_motion(job.obj, job.take.shapes, job.take.weights, job.frames)
-    if not len(job.take.shapes) and job.take.misses.max() <= MISS:
+    if not len(job.take.shapes) and job.take.misses.max(initial=0) <= MISS:
         first, last = job.frames[0], job.frames[-1]
         return f"Nothing moves: the guides add no motion from frame {first} to {last}."
     missed = [row for row in np.argsort(-job.take.misses) if job.take.misses[row] > MISS]

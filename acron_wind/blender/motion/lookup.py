@@ -7,7 +7,7 @@ from mathutils.bvhtree import BVHTree
 
 from ...arrays import Floats, Ints, cross, norm
 from ...motion.shell import area_vectors
-from ...motion.solver import extent
+from ...motion.takes import extent
 
 
 class Spot(NamedTuple):

@@ -3,7 +3,7 @@
 from bpy.props import IntProperty, PointerProperty, StringProperty
 from bpy.types import Collection, Object
 
-from ...motion import Pacing, Response
+from ...motion import Pacing, Prompting, Response
 from ..scene.properties import declare, property_group
 
 AcronMotion = property_group(
@@ -11,6 +11,8 @@ AcronMotion = property_group(
     {
         **declare(Response),
         **declare(Pacing),
+        **declare(Prompting),
+        "seed": IntProperty(name="Seed", description="Pick another take", default=1, min=0),
         "guides": PointerProperty(
             type=Collection,
             name="Guides",

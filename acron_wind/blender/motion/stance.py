@@ -14,7 +14,7 @@ from ...errors import AcronError, TooLargeError
 from ...motion import Anchors
 from ...motion.settings import MOST_VERTICES
 from ...motion.shell import area_vectors
-from ...motion.solver import extent
+from ...motion.takes import extent
 from ..scene import meshes
 from .lookup import Lookup
 from .probes import Probes

@@ -6,9 +6,9 @@ from typing import Any
 from bpy.props import IntProperty, StringProperty
 
 from ...errors import AcronError
-from ...motion import Pacing, Response
+from ...motion import Pacing, Prompting, Response
 from ..forest import is_forest
-from ..motion.directing import Job, read_job, solve_job, write_job
+from ..motion.directing import Job, choose_method, read_job, solve_job, write_job
 from ..motion.guides import find_collection, shot_frames
 from ..motion.placing import directed_mesh
 from ..motion.shape_keys import check_format, clear_motion, has_motion
@@ -34,7 +34,7 @@ class MeshOperator(AcronOperator):
 
 
 class ACRON_WIND_OT_direct_motion(MeshOperator, BackgroundOperator):
-    """Animate the mesh so that it follows its guides, in place of its last directed motion"""
+    """Animate the mesh by its guides and its prompt, in place of its last directed motion"""
 
     bl_idname = "acron_wind.direct_motion"
     bl_label = "Direct Motion"
@@ -45,12 +45,10 @@ class ACRON_WIND_OT_direct_motion(MeshOperator, BackgroundOperator):
                 name="Guides",
                 description="Name a collection of empties and curves. Empty takes the mesh's own",
             ),
-            "prompt": StringProperty(name="Prompt", description="Describe the motion in words"),
+            **declare(Prompting),
             "frame_start": IntProperty(name="Start", description="Begin here, not with the scene"),
             "frame_end": IntProperty(name="End", description="End here, not with the scene"),
-            "seed": IntProperty(
-                name="Seed", description="Choose which way squeezed parts buckle", default=1, min=0
-            ),
+            "seed": IntProperty(name="Seed", description="Pick another take", default=1, min=0),
             **declare(Response),
             **declare(Pacing),
         }
@@ -58,19 +56,30 @@ class ACRON_WIND_OT_direct_motion(MeshOperator, BackgroundOperator):
 
     def draw(self: Any, _context: Any) -> None:
         self.layout.use_property_split = True
-        for name in ("frame_start", "frame_end", *Response.specs(), *Pacing.specs(), "seed"):
+        for name in (
+            "frame_start",
+            "frame_end",
+            *Prompting.specs(),
+            "seed",
+            *Response.specs(),
+            *Pacing.specs(),
+        ):
             self.layout.prop(self, name)
 
     def read(self: Any, context: Any) -> Job | simulating.Job:
-        if self.prompt.strip():
-            raise AcronError("Motion cannot be made from a prompt yet. Leave it empty: use guides.")
         obj, frames = directed_mesh(context), scene_frames(self, context.scene)
         frames = shot_frames(context.scene, frames.start, frames.stop - 1)
-        collection = find_collection(self.guides, obj)
-        response, pacing = self.sections()
-        if is_tree(obj):
+        response, pacing, prompting = self.sections()
+        collection, method = self.collection(obj), choose_method(context, prompting)
+        if is_tree(obj) and not prompting.is_asked:
             return simulating.guided_job(context.scene, obj, collection, frames, pacing)
-        return read_job(context, obj, collection, frames, response, pacing, self.seed)
+        return read_job(context, obj, collection, frames, response, pacing, self.seed, method)
+
+    def collection(self: Any, obj: Any) -> Any:
+        """A prompt needs no guides."""
+        own = obj.acron_wind.motion.guides
+        is_free = self.prompt.strip() and not (self.guides or (own and own.all_objects))
+        return None if is_free else find_collection(self.guides, obj)
 
     def survey(self, context: Any, job: Job | simulating.Job) -> Generator[float]:
         yield from () if isinstance(job, Job) else simulating.survey(context, job)
@@ -87,14 +96,17 @@ class ACRON_WIND_OT_direct_motion(MeshOperator, BackgroundOperator):
             finish(self, job)
             return
         settings = job.obj.acron_wind.motion
-        settings.warning, settings.guides = write_job(job), find_collection(self.guides, job.obj)
+        settings.warning, settings.seed = write_job(job), self.seed
+        settings.guides = self.collection(job.obj) or settings.guides
         for section in self.sections():
             write_section(settings, section)
         if settings.warning:
             self.report({"WARNING"}, settings.warning)
 
-    def sections(self) -> tuple[Response, Pacing]:
-        return Response(**read_section(self, Response)), Pacing(**read_section(self, Pacing))
+    def sections(self) -> tuple[Any, ...]:
+        return tuple(
+            section(**read_section(self, section)) for section in (Response, Pacing, Prompting)
+        )
 
 
 class ACRON_WIND_OT_clear_motion(MeshOperator):

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from ....motion import Pacing, Response
+from ....motion import Pacing, Prompting, Response
 from ...forest import is_forest
 from ...motion.placing import directed_mesh
+from ...motion.shape_keys import has_motion
+from ...scene.properties import read_section
 from ...scene.record import is_tree
 from .common import SidebarPanel, note, sliders
 
@@ -25,23 +27,31 @@ class ACRON_WIND_PT_direct(SidebarPanel):
         if obj != context.object:
             layout.label(text=obj.name, icon="OUTLINER_OB_MESH")
         column = layout.column(align=True)
+        column.prop(settings, "prompt", text="", placeholder="sways gently to the left")
+        if is_prompted := Prompting(**read_section(settings, Prompting)).is_asked:
+            row = column.row(align=True)
+            row.prop(settings, "seed")
+            row.prop(settings, "seconds", text="")
+            row.prop(settings, "loop", toggle=True)
+        is_simulated = is_tree(obj) and not (is_prompted or has_motion(obj.data))
+        column = layout.column(align=True)
         column.operator("acron_wind.draw_guide", icon="GREASEPENCIL")
         row = column.row(align=True)
         row.operator("acron_wind.add_guide", icon="SPHERE")
         row.operator("acron_wind.add_pin", icon="PINNED")
         column.operator("acron_wind.match_points", icon="CON_TRANSLIKE")
         layout.prop(settings, "guides", text="")
-        if is_tree(obj):
+        if is_simulated:
             layout.prop(obj.acron_wind.simulation, "let_go")
         else:
-            sliders(layout, settings, _FEEL)
+            sliders(layout, settings, _FEEL[:1] if is_prompted else _FEEL)
 
         row = layout.row(align=True)
         row.scale_y = 1.3
         run = row.operator("acron_wind.direct_motion", icon="PLAY")
-        for name in (*Response.specs(), *Pacing.specs()):
+        for name in (*Response.specs(), *Pacing.specs(), *Prompting.specs(), "seed"):
             setattr(run, name, getattr(settings, name))
-        clear = "clear_simulation" if is_tree(obj) else "clear_motion"
+        clear = "clear_simulation" if is_simulated else "clear_motion"
         row.operator(f"acron_wind.{clear}", text="", icon="X")
         if settings.warning:
             note(layout, context, settings.warning, "ERROR")
@@ -58,6 +68,7 @@ class ACRON_WIND_PT_following(SidebarPanel):
             sliders(self.layout, settings, ("hold", "stretch"))
         self.layout.prop(settings, "timing")
         self.layout.prop(settings, "smoothing")
+        self.layout.prop(settings, "learned")
 
 
 CLASSES = (ACRON_WIND_PT_direct, ACRON_WIND_PT_following)

@@ -1,0 +1,78 @@
+"""The nearest that an elastic surface can come to given places for its nodes."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..arrays import Bools, Floats, norm
+from .body import Body
+from .dynamics import GRIP, RIGIDITY
+from .rigid import fit_rigid, nearest_rotations
+from .takes import Puppet
+
+MOST_STRETCH, STRETCHED_SHARE = 0.17, 0.007
+"""No more than this share of the edges may change by more than that."""
+COMPROMISES = ((200, 1), (50, 1), (12, 1), (12, 0.8), (12, 0.6), (12, 0.4), (12, 0.2), (12, 0.05))
+"""How hard the nodes are drawn to their places, and how much of the bending is kept."""
+PASSES, BATCH, EDGES, TRIAL_FRAMES = 5, 100, 3000, 24
+
+
+def fit(
+    puppet: Puppet, body: Body, adjacency: Bools, places: Floats, progress: Callable[[float], None]
+) -> Floats:
+    """(frames, nodes, 4, 3) transforms, by the first compromise that stretches little enough.
+
+    Guides may ask for stretch, so with them the bending is never given up.
+    """
+    skin, shell = puppet.skin, puppet.shell
+    sides = shell.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+    ends = sides[np.random.default_rng(0).permutation(len(sides))[:EDGES]]
+    to_edges = skin.rows(ends[:, 0]) - skin.rows(ends[:, 1])
+    length = norm(shell.position[ends[:, 0]] - shell.position[ends[:, 1]])
+    trial = np.random.default_rng(0).permutation(len(places))[:TRIAL_FRAMES]
+    for pull, kept in COMPROMISES[: 3 if len(puppet.start) else None]:
+        fitter = _Fitter(puppet, body, adjacency, pull, kept)
+        edges = to_edges @ fitter.solve(places[trial], puppet.offsets[trial]).reshape(
+            len(trial), -1, 3
+        )
+        if (
+            (np.abs(norm(edges) / length - 1) > MOST_STRETCH).any(axis=0)
+        ).mean() <= STRETCHED_SHARE:
+            break
+    batches = []
+    for rows in (slice(start, start + BATCH) for start in range(0, len(places), BATCH)):
+        progress(rows.start / len(places))
+        batches.append(fitter.solve(places[rows], puppet.offsets[rows]))
+    return np.concatenate(batches)
+
+
+class _Fitter:
+    def __init__(
+        self, puppet: Puppet, body: Body, adjacency: Bools, pull: float, kept: float
+    ) -> None:
+        self._puppet, self._mass, self._kept = puppet, body.mass, kept
+        tether, rigidity = pull * body.mass, 3 * RIGIDITY * body.mass * body.toughness
+        self._weight = np.column_stack([tether, *[rigidity] * 3]).reshape(-1, 1)
+        matrix = body.glue + GRIP * puppet.held.T @ puppet.held + np.diagflat(self._weight)
+        self._inverse = np.linalg.inv(matrix)
+        near = adjacency @ adjacency.astype(float)
+        self._near = near / near.sum(axis=1, keepdims=True)
+
+    def solve(self, places: Floats, offsets: Floats) -> Floats:
+        puppet, rest = self._puppet, self._puppet.skin.centre
+        whole, shift = fit_rigid(rest, places, self._mass)
+        rigid = rest @ whole + shift[:, None]
+        places = rigid + (places - rigid) * self._kept
+
+        # Each node first turns as its neighbours do. Where they lie in a line, the whole decides.
+        arm = (rest - (self._near @ rest)[:, None]) * self._near[..., None]
+        turn = arm.swapaxes(1, 2) @ places[:, None] + 0.05 * puppet.skin.radius**2 * whole[:, None]
+        pulled = puppet.held.T @ (GRIP * (puppet.start + offsets))
+        for _ in range(PASSES):
+            wanted = np.concatenate([places[:, :, None], nearest_rotations(turn)], axis=2)
+            load = self._weight * wanted.reshape(len(places), -1, 3) + pulled
+            transforms = (
+                np.tensordot(self._inverse, load, (1, 1)).swapaxes(0, 1).reshape(wanted.shape)
+            )
+            turn = transforms[:, :, 1:]
+        return transforms

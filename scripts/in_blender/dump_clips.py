@@ -1,0 +1,67 @@
+"""Save every animation of a folder's glTF and FBX files as arrays, for training: FOLDER OUT."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from acron_wind.arrays import Floats, starts
+from acron_wind.blender.scene import meshes
+from acron_wind.blender.scene.edits import transformed
+
+LONGEST = 200
+DATA: Any = bpy.data
+
+
+def posed(parts: list[Any], frame: int) -> Floats:
+    bpy.context.scene.frame_set(frame)  # type: ignore[union-attr]
+    shown = [part.evaluated_get(bpy.context.evaluated_depsgraph_get()) for part in parts]
+    return np.vstack(
+        [transformed(np.array(o.matrix_world)[:3], meshes.read(o.data, "position")) for o in shown]
+    )
+
+
+def play(action: Any) -> None:
+    """On whatever it has a slot for, with everything else at rest."""
+    for owner in (*DATA.objects, *DATA.shape_keys):
+        for bone in getattr(getattr(owner, "pose", None), "bones", ()):
+            bone.matrix_basis.identity()
+        if animation := owner.animation_data:
+            slot = next((s for s in action.slots if s.name_display == owner.name), None)
+            animation.use_nla, animation.action = False, slot and action
+            if slot:
+                animation.action_slot = slot
+
+
+def dump(path: Path, out: Path) -> None:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    if path.suffix.lower() == ".fbx":
+        bpy.ops.import_scene.fbx(filepath=str(path))
+    else:
+        bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
+    parts, clips = [obj for obj in DATA.objects if obj.type == "MESH"], {}
+    for action in DATA.actions if parts else ():
+        play(action)
+        first, last = map(round, action.frame_range)
+        clips[f"clip {action.name}"] = np.array(
+            [posed(parts, f) for f in range(first, last + 1)[:LONGEST]]
+        )
+    if clips:
+        shifts = starts(np.array([len(part.data.vertices) for part in parts]))
+        triangles = [meshes.read_triangles(p.data) + n for p, n in zip(parts, shifts, strict=False)]
+        np.savez(out, allow_pickle=False, triangles=np.vstack(triangles), **clips)
+    print(f"{path.name}: {len(clips)} clips")
+
+
+def main() -> None:
+    source, out = map(Path, sys.argv[1:])
+    out.mkdir(parents=True, exist_ok=True)
+    for path in sorted(source.rglob("*")):
+        if path.suffix.lower() in (".glb", ".gltf", ".fbx"):
+            dump(path, out / f"{'_'.join(path.relative_to(source).with_suffix('').parts)}.npz")
+
+
+if __name__ == "__main__":
+    main()

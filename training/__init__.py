@@ -1,0 +1,1 @@
+"""Training the learned model. It is not part of the add-on."""

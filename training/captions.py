@@ -1,0 +1,56 @@
+"""Generated captions, with sentence frames and verbs that are kept out of training."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .labels import Label
+
+PHRASES: dict[str, Any] = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text())
+OTHER = Label("other")
+
+
+def caption(
+    label: Label, random: np.random.Generator, new_frames: bool = False, new_verbs: bool = False
+) -> str:
+    def pick(words: list[str]) -> str:
+        return words[random.integers(len(words))]
+
+    held_out = "held_out_" * new_verbs
+    if label.kind != OTHER.kind:
+        verb = pick(PHRASES[f"{held_out}verbs"][label.kind])
+    elif new_verbs or random.random() < 0.8:
+        verb = pick(PHRASES[f"{held_out}other_verbs"])
+    else:
+        return pick(PHRASES["non_motions"] + PHRASES["subjects"])
+    way, strength, tempo = (pick(PHRASES["manners"][part]) if part else "" for part in label[1:])
+    frame = pick(PHRASES["held_out_" * new_frames + "frames"])
+    adverb, second = random.permutation([strength, tempo])
+    manners = random.permutation([way, second] if "{adverb}" in frame else [way, second, adverb])
+    text = frame.format(
+        **_forms(verb),
+        **dict(zip("abc", manners, strict=False)),
+        who=pick(PHRASES["subjects"]),
+        adverb=adverb,
+    )
+    return re.sub(r"^[ ,]+|(,| and)? *(?=[.?]?$)", "", " ".join(text.split()))
+
+
+def label_of_clip(name: str) -> Label | None:
+    """A recorded clip of any other motion has no caption, and teaches only following guides."""
+    return next(
+        (Label(kind) for word, kind in PHRASES["clip_names"].items() if word in name.lower()), None
+    )
+
+
+def _forms(phrase: str) -> dict[str, str]:
+    verb, _, rest = phrase.partition(" ")
+    third = re.sub("([^aeiou])y$", r"\1ie", verb) + (
+        "es" if verb.endswith(("o", "ch", "sh", "x")) else "s"
+    )
+    doubles = re.fullmatch("[^aeiou]*[aeiou][bgmnpt]", verb)
+    stem = verb + verb[-1] if doubles else re.sub("(?<!e)e$", "", verb.replace("die", "dy"))
+    return {"v": phrase, "s": f"{third} {rest}", "ing": f"{stem}ing {rest}"}

@@ -1,0 +1,37 @@
+"""Muon (Jordan and others, 2024): momentum, made orthogonal. It learns more from a batch than Adam.
+
+PyTorch's own takes seconds a step on an Arm CPU, where `addmm` has no fast path in 16 bits.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+MOMENTUM, DECAY = 0.93, 0.02
+_NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
+
+
+class Muon(torch.optim.Optimizer):
+    def __init__(self, matrices: list[Tensor]) -> None:
+        super().__init__(matrices, {"lr": 0.0})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        rate = self.param_groups[0]["lr"]
+        for weight in (w for w in self.param_groups[0]["params"] if w.grad is not None):
+            mean = self.state[weight].setdefault("mean", torch.zeros_like(weight))
+            mean.lerp_(weight.grad, 1 - MOMENTUM)
+            update = _orthogonal(weight.grad.lerp(mean, MOMENTUM))
+            # This gives it the size of one of Adam's steps, so that one rate serves both.
+            weight.mul_(1 - rate * DECAY).add_(update, alpha=-rate * 0.2 * max(weight.shape) ** 0.5)
+
+
+def _orthogonal(matrix: Tensor) -> Tensor:
+    if matrix.shape[0] > matrix.shape[1]:
+        return _orthogonal(matrix.T).T
+    (a, b, c), x = _NEWTON_SCHULZ, (matrix / (matrix.norm() + 1e-12)).bfloat16().contiguous()
+    for _ in range(4):
+        gram = x @ x.T.contiguous()
+        x = a * x + (b * gram + c * (gram @ gram)) @ x
+    return x

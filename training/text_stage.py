@@ -1,0 +1,80 @@
+"""Learning a prompt's intent from the frozen text encoder, by naming what its caption asks for."""
+
+from collections import defaultdict
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from acron_wind.motion.learned.encoder import WIDTH, TextEncoder
+from acron_wind.motion.learned.intent import KINDS, kind_logits, read_intent
+
+from .captions import OTHER, caption
+from .labels import DIRECTIONS, STRENGTHS, TEMPOS, Label
+from .torch_net import TorchNet
+
+BATCH, OTHER_SHARE = 64, 0.2
+_PARTS = ((*KINDS, OTHER.kind), DIRECTIONS, STRENGTHS, TEMPOS)
+
+
+def encoded_captions(encoder: TextEncoder, count: int) -> dict[str, np.ndarray]:
+    random = np.random.default_rng(4)
+    labels = [Label.draw(random) for _ in range(count)]
+    labels = [
+        label._replace(kind=OTHER.kind) if random.random() < OTHER_SHARE else label
+        for label in labels
+    ]
+    pieces, by_length = (
+        [encoder.pieces(caption(label, random)) for label in labels],
+        defaultdict(list),
+    )
+    for row, each in enumerate(pieces):
+        by_length[len(each)].append(row)
+    states, padding = (
+        np.zeros((count, max(by_length), WIDTH), np.float16),
+        np.ones((count, max(by_length)), "f"),
+    )
+    for length, rows in by_length.items():
+        states[rows, :length], padding[rows, :length] = (
+            encoder.states(np.array([pieces[r] for r in rows])),
+            0,
+        )
+    return {
+        "states": states,
+        "padding": padding,
+        "labels": np.array([numbers(label) for label in labels]),
+    }
+
+
+def numbers(label: Label) -> list[int]:
+    return [words.index(word) for words, word in zip(_PARTS, label, strict=True)]
+
+
+def text_loss(
+    net: TorchNet, captions: dict[str, np.ndarray], random: np.random.Generator, _share: float
+) -> Tensor:
+    rows = random.integers(len(captions["labels"]), size=BATCH)
+    states, padding, labels = (
+        net.tensor(captions[name][rows]) for name in ("states", "padding", "labels")
+    )
+    # Noise makes a word stand for its neighbours too, which is all that unseen words have to go on.
+    noise = torch.randn(states.shape, generator=torch.Generator().manual_seed(int(rows.sum())))
+    intent = read_intent(net, states + 0.35 * noise.to(net.device), padding)
+    heads = [net.dense(f"text.part{n}", intent, len(words)) for n, words in enumerate(_PARTS) if n]
+    is_known = labels[:, 0] < len(KINDS)
+    loss = cross_entropy(kind_logits(net, intent), labels[:, 0], label_smoothing=0.02)
+    for logits, truth in zip(heads, labels.T[1:], strict=True):
+        loss = (
+            loss
+            + (
+                cross_entropy(logits, truth, reduction="none", label_smoothing=0.02) * is_known
+            ).mean()
+        )
+    return loss
+
+
+@torch.no_grad()
+def intents(net: TorchNet, captions: dict[str, np.ndarray]) -> np.ndarray:
+    states, padding = (net.tensor(captions[name]) for name in ("states", "padding"))
+    return np.asarray(read_intent(net, states, padding).cpu())
