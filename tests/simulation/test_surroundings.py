@@ -177,3 +177,75 @@ def test_an_artists_plant_is_simulated_in_one_piece_and_its_hold_is_kept():
         bpy.ops.acron_wind.update_wind()
     bpy.ops.acron_wind.remove_wind()
     assert sorted(bpy.data.objects.keys()) == ["Bark", "Leaves"]
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_reading_the_scene_does_not_disturb_its_rigid_bodies(is_hidden):
+    """A ball that a field blows into the crown hits it as a keyed one on the same path does."""
+    tree, scene = sapling(), bpy.context.scene
+    bpy.ops.mesh.primitive_ico_sphere_add(location=(-6, 0, 11))
+    ball = bpy.context.object
+    bpy.ops.rigidbody.object_add()
+    field = add_field("WIND", 700, rotation=(0, np.pi / 2, 0), location=(-8, 0, 11)).field
+    field.use_max_distance, field.distance_max = True, 3
+    ball.hide_set(is_hidden)
+    select(tree)
+    simulate(16, pre_roll=0)
+    struck = played(tree, [16])[0]
+
+    ball.hide_set(False)
+    scene.frame_set(1)
+    ball.rigid_body.mass = 1  # Empties the cache.
+    path = []
+    for frame in range(1, 17):
+        scene.frame_set(frame)
+        path.append(ball.matrix_world.translation.copy())
+    ball.rigid_body.kinematic = True
+    for frame, ball.location in enumerate(path, 1):
+        ball.keyframe_insert("location", frame=frame)
+    simulate(16, pre_roll=0)
+    assert norm(struck - positions(tree.data)).max() > 0.3
+    assert norm(played(tree, [16])[0] - struck).max() < 0.02
+
+
+def test_of_several_trees_each_keeps_its_own_guides_warning_and_rig():
+    free, pulled = sapling("palm"), sapling("palm")
+    guide = add_guide(pulled, trunk_top(pulled), {1: (0, 0, 0), 6: (0, 0, 5)})
+    pulled.acron_wind.motion.guides = guide.users_collection[0]
+    select(free, pulled)
+    simulate(6, pre_roll=0)
+    assert f"'{pulled.name}' misses" in pulled.acron_wind.simulation.note
+    assert not free.acron_wind.simulation.note
+    assert norm(lean(free)) < 1e-4
+    bpy.ops.acron_wind.simulation_to_bones(bones=8)
+    assert {rig.parent for rig in bpy.context.selected_objects} == {free, pulled}
+
+
+def test_a_mirrored_parented_tree_in_centimetres_leans_as_a_plain_one_does():
+    scene, leans = bpy.context.scene, []
+    for scene.unit_settings.scale_length, mirror in ((1, 1), (0.01, -1)):
+        tree, scene.acron_wind.gust = sapling(speed=20), 0
+        tree.parent, tree.scale.y = bpy.data.objects.new("Hill", None), mirror
+        scene.collection.objects.link(tree.parent)
+        tree.parent.location.x = 5000
+        simulate(2, pre_roll=0.2)
+        leans.append(lean(tree, 2) * scene.unit_settings.scale_length)
+    assert leans[0][0] > 1
+    # Tuning the joints starts from a guess that is not symmetric.
+    assert norm(leans[1] - leans[0]) < 0.02 * norm(leans[0])
+
+
+@pytest.mark.parametrize("is_flipped", [False, True])
+def test_a_collider_that_swells_from_nothing_parts_the_crown(is_flipped):
+    tree, centre = sapling(), (2, 2, 10)
+    rings, ball = Rings(tree), add_ball(0.05, centre, centre)
+    swell = ball.modifiers.new("Swell", "DISPLACE")
+    for frame, strength in ((1, 0), (12, 1.5)):
+        swell.mid_level, swell.strength = 0, -strength if is_flipped else strength
+        swell.keyframe_insert("strength", frame=frame)
+    if is_flipped:
+        ball.data.flip_normals()
+    select(tree)
+    simulate(14, pre_roll=0)
+    assert norm(rings.middles(positions(tree.data)) - centre).min() < 0.8
+    assert norm(rings.middles(played(tree, [14])[0]) - centre).min() > 1.5

@@ -15,6 +15,9 @@ from ..motion.shape_keys import check_format, clear_motion, has_motion
 from ..scene.properties import declare, read_section, write_section
 from ..scene.record import is_tree
 from ..simulation import simulating
+from ..simulation.job import Guides, guided_job
+from ..simulation.job import Job as TreeJob
+from ..simulation.survey import survey
 from .background import BackgroundOperator
 from .operator import AcronOperator, forgetful, scene_frames
 from .simulate import finish
@@ -54,25 +57,21 @@ class ACRON_WIND_OT_direct_motion(MeshOperator, BackgroundOperator):
         }
     )
 
-    def draw(self: Any, _context: Any) -> None:
+    def draw(self: Any, context: Any) -> None:
         self.layout.use_property_split = True
-        for name in (
-            "frame_start",
-            "frame_end",
-            *Prompting.specs(),
-            "seed",
-            *Response.specs(),
-            *Pacing.specs(),
-        ):
+        # A tree that is only guided answers by its wood.
+        is_simulated = is_tree(directed_mesh(context)) and not self.sections()[2].is_asked
+        feel = () if is_simulated else ("seed", *Response.specs())
+        for name in ("frame_start", "frame_end", *Prompting.specs(), *Pacing.specs(), *feel):
             self.layout.prop(self, name)
 
-    def read(self: Any, context: Any) -> Job | simulating.Job:
+    def read(self: Any, context: Any) -> Job | TreeJob:
         obj, frames = directed_mesh(context), scene_frames(self, context.scene)
         frames = shot_frames(context.scene, frames.start, frames.stop - 1)
         response, pacing, prompting = self.sections()
         collection, method = self.collection(obj), choose_method(context, prompting)
         if is_tree(obj) and not prompting.is_asked:
-            return simulating.guided_job(context.scene, obj, collection, frames, pacing)
+            return guided_job(context.scene, obj, Guides(collection, pacing), frames)
         return read_job(context, obj, collection, frames, response, pacing, self.seed, method)
 
     def collection(self: Any, obj: Any) -> Any:
@@ -81,17 +80,17 @@ class ACRON_WIND_OT_direct_motion(MeshOperator, BackgroundOperator):
         is_free = self.prompt.strip() and not (self.guides or (own and own.all_objects))
         return None if is_free else find_collection(self.guides, obj)
 
-    def survey(self, context: Any, job: Job | simulating.Job) -> Generator[float]:
-        yield from () if isinstance(job, Job) else simulating.survey(context, job)
+    def survey(self, context: Any, job: Job | TreeJob) -> Generator[float]:
+        yield from () if isinstance(job, Job) else survey(context, job)
 
     @staticmethod
-    def work(job: Job | simulating.Job, progress: Callable[[float], None]) -> None:
+    def work(job: Job | TreeJob, progress: Callable[[float], None]) -> None:
         if isinstance(job, Job):
             solve_job(job, progress)
         else:
             simulating.solve(job, progress)
 
-    def write(self: Any, _context: Any, job: Job | simulating.Job) -> None:
+    def write(self: Any, _context: Any, job: Job | TreeJob) -> None:
         if not isinstance(job, Job):
             finish(self, job)
             return
