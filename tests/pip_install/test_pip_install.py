@@ -22,7 +22,9 @@ assert "site-packages" in str(SHADERS) and "wind_tree_offset" in (SHADERS / "win
 
 
 def run(*command, **options):
-    return subprocess.run(command, check=True, **options)
+    # The tests' own packages hold a numpy, which would hide a missing dependency.
+    plain = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    return subprocess.run(command, check=True, env=plain, **options)
 
 
 @pytest.fixture(scope="module")
