@@ -1,4 +1,4 @@
-"""Where the presets, shaders and weights lie: inside the package in a wheel, beside it otherwise."""
+"""Where presets, shaders and weights lie: inside the package in a wheel, beside it otherwise."""
 
 from pathlib import Path
 

@@ -27,8 +27,8 @@ from .torch_net import TorchNet
 
 AMOUNTS = {
     "shapes": 1500,
-    "captions": 6000,
-    "text_steps": 800,
+    "captions": 9000,
+    "text_steps": 700,
     "vae_steps": 500,
     "flow_steps": 12_000,
     "batch": 48,
@@ -84,7 +84,7 @@ def run(given: Namespace) -> dict[str, list[float]]:
 def _data(given: Namespace, sizes: Sizes) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
     recordings = sorted(given.recordings.glob("*.npz")) if given.recordings else []
     (folder := given.data or given.folder).mkdir(parents=True, exist_ok=True)
-    encoder = TextEncoder(weights.load(WEIGHTS / weights.TEXT_FILE).weights)
+    encoder = TextEncoder(weights.load(WEIGHTS / weights.TEXT_FILE))
     name = f"clips-{given.shapes}-{len(recordings)}-{sizes.frames}-{sizes.tokens}.npz"
     clips = kept(folder / name, partial(make_clips, sizes, given.shapes, recordings))
     return clips, kept(

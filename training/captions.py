@@ -27,13 +27,15 @@ def caption(
     else:
         return pick(PHRASES["non_motions"] + PHRASES["subjects"])
     way, strength, tempo = (pick(PHRASES["manners"][part]) if part else "" for part in label[1:])
+    who, _, verb = verb.rpartition("|")
     frame = pick(PHRASES["held_out_" * new_frames + "frames"])
+    frame = frame if "{who}" in frame or not who else "{who} " + frame.replace("{v}", "{s}")
     adverb, second = random.permutation([strength, tempo])
     manners = random.permutation([way, second] if "{adverb}" in frame else [way, second, adverb])
     text = frame.format(
         **_forms(verb),
         **dict(zip("abc", manners, strict=False)),
-        who=pick(PHRASES["subjects"]),
+        who=who or pick(PHRASES["subjects"]),
         adverb=adverb,
     )
     return re.sub(r"^[ ,]+|(,| and)? *(?=[.?]?$)", "", " ".join(text.split()))

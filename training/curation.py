@@ -37,7 +37,7 @@ def windows(clip: Floats) -> Iterator[Floats]:
 
 
 def resampled(window: Floats, frames: int) -> Floats:
-    return window[np.rint(np.linspace(0, len(window) - 1, frames)).astype(int)]
+    return window.take(np.rint(np.linspace(0, len(window) - 1, frames)).astype(int), axis=0)
 
 
 def moves_enough(offsets: Floats) -> bool:

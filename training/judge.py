@@ -84,4 +84,5 @@ def _turn(position: Floats, offsets: Floats) -> Floats:
     """(frames,) radians about Z, which fit best."""
     start, end = (p[..., 0] + 1j * p[..., 1] for p in (position, position + offsets))
     start, end = start - start.mean(), end - end.mean(axis=1, keepdims=True)
-    return np.unwrap(np.angle((end * start.conj()).sum(axis=1)))
+    turn: Floats = np.unwrap(np.angle((end * start.conj()).sum(axis=1)))
+    return turn

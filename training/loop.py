@@ -37,7 +37,7 @@ def rank_and_count() -> tuple[int, int]:
 
 
 def train(net: TorchNet, stage: Stage, loss_of: Loss, folder: Path) -> list[float]:
-    """Returns every step's loss. A step's batch depends only on its number, so resuming is exact."""
+    """Returns every step's loss. A step's batch depends only on its number: resuming is exact."""
     (rank, count), checkpoint = rank_and_count(), folder / f"{stage.name}.pt"
     for share in (0.0, 0.3):  # Between them, these make every weight.
         loss_of(np.random.default_rng(0), share)
@@ -72,9 +72,9 @@ def train(net: TorchNet, stage: Stage, loss_of: Loss, folder: Path) -> list[floa
                 draft := checkpoint.with_suffix(".draft"),
             )
             draft.replace(checkpoint)
-            recent = np.mean(losses[-SAVE_EVERY:])
+            recent, seconds = np.mean(losses[-SAVE_EVERY:]), monotonic() - began
             print(
-                f"{stage.name} {len(losses)}/{stage.steps}: loss {recent:.4f}, {monotonic() - began:.0f} s",
+                f"{stage.name} {len(losses)}/{stage.steps}: loss {recent:.4f}, {seconds:.0f} s",
                 flush=True,
             )
     return losses

@@ -35,8 +35,9 @@ def vae_loss(
     mean, log_deviation = vae.encode_motion(net, shapes, feature, motion)
     latent = mean + log_deviation.exp() * net.tensor(random.standard_normal(mean.shape, np.float32))
     divergence = (mean**2 + (2 * log_deviation).exp() - 2 * log_deviation - 1) / 2
-    loss: Tensor = ((vae.decode(net, shapes, feature, latent) - motion) ** 2).mean()
-    return loss + KL_WEIGHT * divergence.mean()
+    error = (vae.decode(net, shapes, feature, latent) - motion) ** 2
+    loss: Tensor = error.mean() + KL_WEIGHT * divergence.mean()
+    return loss
 
 
 @dataclass
@@ -95,7 +96,7 @@ class FlowLoss:
     def _intent(self, clip: Clip, random: np.random.Generator) -> Floats:
         rows = clip.label and self._captions_of[tuple(numbers(clip.label))]
         if not rows:
-            return 0 * self.intents[0]
+            return np.zeros(self.intents.shape[1], np.float32)
         intent: Floats = self.intents[rows[random.integers(len(rows))]]
         return intent + 0.25 * random.standard_normal(len(intent), np.float32)
 
@@ -115,7 +116,7 @@ class FlowLoss:
         odds = LIVELY_ODDS * is_lively / LIVELY_SHARE + 1 - LIVELY_ODDS
         guided = (random.exponential(size=odds.shape) / odds).argsort(axis=1)[:, :count]
         paths = np.take_along_axis(offsets, guided[:, None, :, None], axis=2)
-        noise = random.standard_normal(paths.shape, np.float32)
+        noise: Floats = random.standard_normal(paths.shape, np.float32)
         noise = (np.roll(noise, 1, 1) + 2 * noise + np.roll(noise, -1, 1)) / 6**0.5
         paths += noise * WAYPOINT_NOISE * random.random((len(rows), 1, 1, 1)) ** 3
         tracks, anchors = (

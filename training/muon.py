@@ -30,7 +30,8 @@ class Muon(torch.optim.Optimizer):
 def _orthogonal(matrix: Tensor) -> Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return _orthogonal(matrix.T).T
-    (a, b, c), x = _NEWTON_SCHULZ, (matrix / (matrix.norm() + 1e-12)).bfloat16().contiguous()
+    a, b, c = _NEWTON_SCHULZ
+    x: Tensor = (matrix / (matrix.norm() + 1e-12)).bfloat16().contiguous()
     for _ in range(4):
         gram = x @ x.T.contiguous()
         x = a * x + (b * gram + c * (gram @ gram)) @ x

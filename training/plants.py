@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from acron_wind.arrays import Floats, ragged, starts
+from acron_wind.arrays import Floats, Ints, ragged, starts
 from acron_wind.simulation import Shot, Simulation, Subject, Weather, simulate
 from acron_wind.simulation.bake import joint_places
 from acron_wind.trees import Species
@@ -18,7 +18,7 @@ def blown_tree(name: str, seed: int, direction: float, frames: int) -> tuple[Mes
     skeleton, mesher = species.grow(seed), species.make_mesher(2000)
     grown = mesher.mesh(skeleton)
     surface, (face, rank) = grown.surface, ragged(grown.surface.face_size - 2)
-    corners = starts(surface.face_size)[face, None] + (rank[:, None] + [0, 1, 2]) * [0, 1, 1]
+    corners: Ints = starts(surface.face_size)[face, None] + (rank[:, None] + [0, 1, 2]) * [0, 1, 1]
 
     steady = np.ones(frames)
     gale = 40 * np.sin(np.pi * (1.6 * np.arange(frames) / frames).clip(0, 1))

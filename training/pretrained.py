@@ -8,6 +8,7 @@ from safetensors.numpy import load_file
 
 from acron_wind.motion.learned import weights
 from acron_wind.motion.learned.encoder import MOST_PIECES
+from acron_wind.resources import WEIGHTS
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 STEPS = 63
@@ -28,3 +29,7 @@ def pack_encoder(path: Path) -> None:
             array = np.rint(array / scale).astype(np.int8)
         packed[name] = array
     weights.save(path, packed)
+
+
+if __name__ == "__main__":
+    pack_encoder(WEIGHTS / weights.TEXT_FILE)

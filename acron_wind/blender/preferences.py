@@ -14,7 +14,7 @@ class AcronPreferences(bpy.types.AddonPreferences):
     __annotations__ = {
         "weights": bpy.props.StringProperty(
             name="Motion Weights",
-            description="Take Direct Motion's learned model from this motion.npz. Empty is the add-on's own",
+            description="Take the learned model from this motion.npz. Empty is the add-on's own",
             subtype="FILE_PATH",
         )
     }

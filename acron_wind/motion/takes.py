@@ -52,7 +52,7 @@ def extent(position: Floats, triangles: Ints) -> tuple[Floats, float]:
 
 
 class Puppet:
-    """A job's mesh at size 1, with its nodes, and with guides that it can stretch far enough for."""
+    """A job's mesh at size 1, with its nodes, and guides that it can stretch far enough for."""
 
     def __init__(self, job: Direction, progress: Callable[[float], None]) -> None:
         middle, self._size = extent(job.position, job.triangles)
@@ -79,8 +79,9 @@ class Puppet:
         weights = _weights(change, offsets, skin.radius)
         if weights.shape[1] * len(self.shell.point_of) > MOST_KEY_POINTS:
             raise TooLargeError(
-                f"This motion needs {weights.shape[1]} shape keys of {len(self.shell.point_of):,} vertices, "
-                f"past the limit of {MOST_KEY_POINTS:,} in all. Use fewer frames, or Smoothing."
+                f"This motion needs {weights.shape[1]} shape keys of "
+                f"{len(self.shell.point_of):,} vertices, past the limit of {MOST_KEY_POINTS:,} in "
+                "all. Use fewer frames, or Smoothing."
             )
         # Skinning and nudging are linear, so they are done for each shape and not for each frame.
         to_shapes = weights.T / (weights**2).sum(axis=0)[:, None]

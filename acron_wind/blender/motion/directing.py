@@ -13,6 +13,7 @@ from ...motion import Anchors, Direction, Pacing, Prompting, Response, Take, dir
 from ...motion.learned.model import Model
 from ...motion.prompted import imagine
 from ..preferences import chosen_weights
+from ..scene.record import is_tree
 from .guides import frame_rate, guide_objects, read_guides
 from .probes import Probes
 from .shape_keys import check_writable, write_motion
@@ -62,7 +63,8 @@ def read_job(
         raise AcronError(f"'{obj.name}' cannot copy its own motion. Select the other mesh.")
     with Probes(context) as probes:
         stance = Stance(probes, obj, frames)
-        names, offsets = list[str](), np.zeros((len(frames), 0, 3))
+        names: list[str] = []
+        offsets: Floats = np.zeros((len(frames), 0, 3))
         anchors = Anchors(np.zeros((0, 3), np.int64), np.zeros((0, 3)))
         if objects:
             names, paths = read_guides(probes, objects, frames, pacing, stance)
@@ -87,6 +89,7 @@ def solve_job(job: Job, progress: Callable[[float], None]) -> None:
 def write_job(job: Job) -> str:
     """Returns a warning, if there is one."""
     write_motion(job.obj, job.take.shapes, job.take.weights, job.frames)
+    job.obj.add_rest_position_attribute |= is_tree(job.obj)
     if not len(job.take.shapes) and job.take.misses.max(initial=0) <= MISS:
         first, last = job.frames[0], job.frames[-1]
         return f"Nothing moves: the guides add no motion from frame {first} to {last}."

@@ -67,7 +67,7 @@ def _only_flutter(graph: Graph, mesh: Socket, loop_seconds: Socket) -> dict[str,
         graph, replace(air, loop_seconds=period), _stand(graph, mesh, own_matrix(graph))
     )
     angles = formula.flutter_angles(graph, now, column(graph, "wind3")[3])
-    return {"mesh": _offset(graph, mesh, _turning(graph, now.flutter, angles))}
+    return {"mesh": _offset(graph, mesh, _turning(graph, mesh, now.flutter, angles))}
 
 
 def _stand(graph: Graph, mesh: Socket, matrix: Socket) -> formula.Stand:
@@ -76,9 +76,19 @@ def _stand(graph: Graph, mesh: Socket, matrix: Socket) -> formula.Stand:
     return stand_of(graph, matrix, unit, pivot)
 
 
-def _turning(graph: Graph, strength: Socket, angles: Socket) -> Socket:
+def _turning(graph: Graph, mesh: Socket, strength: Socket, angles: Socket) -> Socket:
     weight, phase, _, _ = column(graph, "wind0")
-    arm = graph.call("GeometryNodeInputPosition") - attribute(graph, "wind1", "FLOAT_VECTOR")
+    # Shape keys may have carried a leaf far from its anchor.
+    rest = graph.node(
+        "GeometryNodeInputNamedAttribute", {0: "rest_position"}, data_type="FLOAT_VECTOR"
+    )
+    has_rest, position = (
+        sample(graph, mesh, graph.output(rest, "Exists"), 0),
+        graph.call("GeometryNodeInputPosition"),
+    )
+    arm = graph.switch("VECTOR", has_rest, position, graph.output(rest)) - attribute(
+        graph, "wind1", "FLOAT_VECTOR"
+    )
     offset: Socket = formula.flutter(graph, strength, arm, weight, phase, angles)
     return offset
 
@@ -138,7 +148,7 @@ def _move(
         sample(graph, table, value, attribute(graph, step, "INT"))
         for value, step in zip((trunk, limb, limb, angles), names.FREQUENCY_STEPS, strict=True)
     )
-    offset = _turning(graph, strength, angles)
+    offset = _turning(graph, mesh, strength, angles)
     weights = column(graph, "wind2")[:3]
     for mode, weight in zip(modes, weights, strict=True):
         offset = offset + mode * weight

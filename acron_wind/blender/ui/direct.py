@@ -5,7 +5,6 @@ from typing import Any
 
 from bpy.props import IntProperty, StringProperty
 
-from ...errors import AcronError
 from ...motion import Pacing, Prompting, Response
 from ..forest import is_forest
 from ..motion.directing import Job, choose_method, read_job, solve_job, write_job

@@ -2,26 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from ...arrays import Floats, Ints
-from .net import ArrayNet, Sizes, Tensor, attend
+from .net import ArrayNet, Tensor, attend
 
 WIDTH, HEADS, LAYERS = 384, 12, 6
 MOST_PIECES = 64
 
 
 class TextEncoder:
-    def __init__(self, stored: Mapping[str, Tensor]) -> None:
+    def __init__(self, net: ArrayNet) -> None:
         """Its matrices are stored as small whole numbers, with a scale for each row."""
+        stored = net.weights
         words = bytes(stored["vocabulary"]).decode().split("\n")
         self._number = {word: number for number, word in enumerate(words)}
-        names = (name for name in stored if f"{name}.scale" in stored)
-        self._net = ArrayNet(
-            {**stored} | {n: stored[n] * stored[f"{n}.scale"] for n in names}, Sizes()
-        )
+        scaled = {name: x * stored.get(f"{name}.scale", 1) for name, x in stored.items()}
+        self._net = replace(net, weights=scaled)
 
     def pieces(self, text: str) -> Ints:
         """By WordPiece: each word as the longest known piece, again and again."""

@@ -13,7 +13,7 @@ from .net import Net, Tensor, attend, gated_mlp, split, squared_distances
 from .proxy import Shapes, choose_anchors
 
 TYPICAL_SIZE = 0.1
-"""Of a trajectory's coordinates. The tokens hold a motion at size 1, and its log size beside that."""
+"""Of a trajectory's coordinates. The tokens hold a motion at size 1, beside its log size."""
 _TEXT_TOKENS, _CONDITION_WIDTH = 2, 96
 
 

@@ -31,7 +31,7 @@ class Model:
     @classmethod
     def load(cls, path: Path | None = None) -> Self:
         """The add-on's own weights, or other motion weights over its text encoder."""
-        encoder = TextEncoder(weights.load(WEIGHTS / weights.TEXT_FILE).weights)
+        encoder = TextEncoder(weights.load(WEIGHTS / weights.TEXT_FILE))
         return cls(weights.load(path or WEIGHTS / weights.MOTION_FILE), encoder)
 
     def understand(self, prompt: str) -> Floats:
@@ -74,7 +74,7 @@ class Model:
             told[:, :-1] += (TEXT_GUIDANCE - 1) * (told - untold)[:, :-1] * (guidance is None)
             state = state + (told - state) * (following - share) / (1 - share)
 
-        motion = sized(vae.decode(net, shapes, feature, state[None, :, :-1])[:1])[0, :, :-1]
+        motion = sized(vae.decode(net, shapes, feature, np.stack([state[:, :-1]] * 2)))[0, :, :-1]
         return by_frame(motion * TYPICAL_SIZE * np.exp(state[:, -1].mean()))
 
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
+
+from ...errors import AcronError
 
 Tensor = Any
 """An array of some backend, with a batch on its first axis."""
@@ -28,7 +31,8 @@ class Sizes:
 class Net(Protocol):
     """Weights are found by name. A backend that trains makes them when they are first asked for."""
 
-    sizes: Sizes
+    @property
+    def sizes(self) -> Sizes: ...
 
     def dense(self, name: str, x: Tensor, width: int, gain: float = 1.0) -> Tensor:
         """`gain` scales its first, random weights."""
@@ -73,17 +77,31 @@ def squared_distances(a: Tensor, b: Tensor) -> Tensor:
     return ((a[:, :, None] - b[:, None]) ** 2).sum(-1)
 
 
+def damaged(path: Path, cause: str) -> AcronError:
+    return AcronError(f"The weights in '{path}' are damaged: {cause}. Install them again.")
+
+
 @dataclass(frozen=True)
 class ArrayNet:
     weights: Mapping[str, Tensor]
     sizes: Sizes
+    source: Path
+
+    def weight(self, name: str, *shape: int) -> Tensor:
+        if np.shape(self.weights.get(name, ())) != shape:
+            raise damaged(self.source, f"'{name}' is missing, or of the wrong size")
+        return self.weights[name]
 
     def dense(self, name: str, x: Tensor, width: int, gain: float = 1.0) -> Tensor:
-        flat = x.reshape(-1, x.shape[-1]).astype(np.float32) @ self.weights[f"{name}.weight"].T
-        return flat.reshape(*x.shape[:-1], width) + self.weights[f"{name}.bias"]
+        matrix, bias = (
+            self.weight(f"{name}.weight", width, x.shape[-1]),
+            self.weight(f"{name}.bias", width),
+        )
+        flat = x.reshape(-1, x.shape[-1]).astype(np.float32) @ matrix.T
+        return flat.reshape(*x.shape[:-1], width) + bias
 
     def vector(self, name: str, width: int, start: float = 0.0) -> Tensor:
-        return self.weights[name]
+        return self.weight(name, width)
 
     def concat(self, parts: list[Tensor], axis: int = -1) -> Tensor:
         return np.concatenate(parts, axis)

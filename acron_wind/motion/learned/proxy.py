@@ -67,7 +67,7 @@ def long_axis(position: Floats) -> Floats:
 
 
 def choose_anchors(position: Floats, guided: Ints, count: int) -> Ints:
-    """(batch, count) the (batch, guides) points, then each time the one farthest from all before."""
+    """(batch, count) the (batch, guides) points, then each time the farthest from all before."""
     chosen, batch = list(guided.T), np.arange(len(position))
     distance = np.full(position.shape[:2], np.inf)
     for slot in range(count):

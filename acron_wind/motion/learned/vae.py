@@ -53,7 +53,7 @@ def decode(net: Net, shapes: Shapes, feature: Tensor, latent: Tensor) -> Tensor:
 
 
 def _affinity(net: Net, name: str, shapes: Shapes, feature: Tensor) -> Tensor:
-    """(batch, points, tokens) logits: alike in feature, and near both in space and on the surface."""
+    """(batch, points, tokens) logits: alike in feature, and near in space and on the surface."""
     tokens, width = net.sizes.tokens, net.sizes.shape_width
     query, key = (
         net.dense(f"{name}.query", feature, width, 0.1),

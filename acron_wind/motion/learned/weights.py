@@ -10,26 +10,11 @@ from zlib import error as ZlibError
 import numpy as np
 
 from ...errors import AcronError
-from .net import ArrayNet, Sizes, Tensor
+from .net import ArrayNet, Sizes, Tensor, damaged
 
 FORMAT_VERSION = 1
 TEXT_FILE, MOTION_FILE = "text.npz", "motion.npz"
 _HEADER = "header"
-
-
-class Stored(dict[str, Tensor]):
-    """Names the file where an array is missing from it."""
-
-    def __init__(self, path: Path, arrays: Mapping[str, Tensor]) -> None:
-        super().__init__(arrays)
-        self._path = path
-
-    def __missing__(self, name: str) -> Tensor:
-        raise damaged(self._path, f"'{name}' is missing")
-
-
-def damaged(path: Path, cause: object) -> AcronError:
-    return AcronError(f"The weights in '{path}' are damaged: {cause}. Install them again.")
 
 
 def save(path: Path, arrays: Mapping[str, Tensor], sizes: Sizes | None = None) -> None:
@@ -54,4 +39,4 @@ def load(path: Path) -> ArrayNet:
     floats = {name: x.astype(np.float32) for name, x in arrays.items() if x.dtype.kind == "f"}
     if broken := [name for name, x in floats.items() if not np.isfinite(x).all()]:
         raise damaged(path, f"'{broken[0]}' holds what is not a number")
-    return ArrayNet(Stored(path, arrays | floats), sizes)
+    return ArrayNet(arrays | floats, sizes, path)
