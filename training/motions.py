@@ -43,7 +43,10 @@ class Act:
     def heading(self) -> Floats:
         known = HEADINGS | AXES
         name = self.label.direction or self.random.choice(list(HEADINGS))
-        return np.array(known[name], float) * (self.random.choice([-1, 1]) if name in AXES else 1)
+        heading: Floats = np.array(known[name], float) * (
+            self.random.choice([-1, 1]) if name in AXES else 1
+        )
+        return heading
 
     def turn(self) -> float:
         return float(TURNS.get(self.label.direction) or self.random.choice([-1, 1]))
@@ -109,14 +112,16 @@ def twist(act: Act) -> Floats:
     middle, width = act.point.mean(axis=0), max(act.extent(long_axis(act.point)), 0.3)
     angle = act.gain * min(0.9 * act.extent(UP) / width, 1.4) * act.turn()
     wave = act.ramp() if act.random.random() < 0.6 else (1 - np.cos(act.phase())) / 2
-    return middle + rotated(act.point - middle, UP, angle * wave * act.height)
+    placed: Floats = middle + rotated(act.point - middle, UP, angle * wave * act.height)
+    return placed
 
 
 def spin(act: Act) -> Floats:
     middle, turns = act.point.mean(axis=0), 2 if act.label.tempo == "quick" else 1
-    return middle + rotated(
+    placed: Floats = middle + rotated(
         act.point - middle, UP, act.turn() * TAU * turns * act.time + 0 * act.height
     )
+    return placed
 
 
 def shake(act: Act) -> Floats:
@@ -127,7 +132,8 @@ def shake(act: Act) -> Floats:
         * act.gain
         * (firmness + (1 - firmness) * act.height * (act.label.direction != "vertically"))
     )
-    return act.point + (wave * reach)[..., None] * act.heading()
+    placed: Floats = act.point + (wave * reach)[..., None] * act.heading()
+    return placed
 
 
 def droop(act: Act) -> Floats:
@@ -139,14 +145,18 @@ def droop(act: Act) -> Floats:
         return bent(act, UP, act.heading(), 2.3 * amount**0.6 * smoothstep(0.35, 0.9, _STATIONS))
     angle = amount * 0.55 * norm(out) / reach
     sagged = out * np.cos(angle)[..., None] - UP * (norm(out) * np.sin(angle))[..., None]
-    return act.point - out + sagged - UP * (0.1 * amount * tall * act.height)[..., None]
+    placed: Floats = act.point - out + sagged - UP * (0.1 * amount * tall * act.height)[..., None]
+    return placed
 
 
 def bounce(act: Act) -> Floats:
     lift, base = np.abs(np.sin(act.phase() / 2)), act.point[:, 2].min()
     squash = 0.07 * act.gain * np.cos(act.phase()) * -smoothstep(0.6, 0, lift)
     moved = act.point + UP * (0.7 * act.gain * lift + squash * (act.point[:, 2] - base))[..., None]
-    return moved + (0.9 * act.time[..., None] * act.heading() if act.label.direction else 0)
+    placed: Floats = moved + (
+        0.9 * act.time[..., None] * act.heading() if act.label.direction else 0
+    )
+    return placed
 
 
 def _wave(act: Act, is_pinned: bool) -> Floats:
@@ -176,7 +186,8 @@ def flap(act: Act) -> Floats:
     wing = (out * (np.cos(angle) - 1))[..., None] * axis + (np.abs(out) * np.sin(angle))[
         ..., None
     ] * UP
-    return act.point + wing - 0.3 * wing.mean(axis=1, keepdims=True)
+    placed: Floats = act.point + wing - 0.3 * wing.mean(axis=1, keepdims=True)
+    return placed
 
 
 def swim(act: Act) -> Floats:
@@ -203,7 +214,8 @@ def animate(proxy: Proxy, label: Label, frames: int, random: np.random.Generator
     if label.kind not in ("spin", "shake"):
         core = norm(point - point.mean(axis=0))
         target = _sprung(target, random.uniform(0.05, 0.25) * (core / core.max()) ** 2)
-    return _unstretched(proxy, point + target[::SUBSTEPS]) - point
+    placed: Floats = _unstretched(proxy, point + target[::SUBSTEPS]) - point
+    return placed
 
 
 def _sprung(target: Floats, looseness: Floats) -> Floats:

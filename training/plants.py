@@ -18,7 +18,9 @@ def blown_tree(name: str, seed: int, direction: float, frames: int) -> tuple[Mes
     skeleton, mesher = species.grow(seed), species.make_mesher(2000)
     grown = mesher.mesh(skeleton)
     surface, (face, rank) = grown.surface, ragged(grown.surface.face_size - 2)
-    corners: Ints = starts(surface.face_size)[face, None] + (rank[:, None] + [0, 1, 2]) * [0, 1, 1]
+    corners: Ints = starts(surface.face_size)[face, None] + np.column_stack(
+        [0 * rank, rank + 1, rank + 2]
+    )
 
     steady = np.ones(frames)
     gale = 40 * np.sin(np.pi * (1.6 * np.arange(frames) / frames).clip(0, 1))

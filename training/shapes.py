@@ -99,7 +99,7 @@ def cloth(random: Random) -> list[Mesh]:
         X,
         span * np.exp(random.uniform(-1.1, 0.7)),
         random.choice([1, 1, 0.2]),
-        random.integers(9, 19),
+        int(random.integers(9, 19)),
     )
     ripple = np.sin(flat.position[:, :1] * random.uniform(3, 20)) * random.choice([0, 0.02])
     return [flat._replace(position=flat.position + cross(X, span) * ripple)]

@@ -23,8 +23,8 @@ from acron_wind.blender.scene.record import Record
 OPERATORS: Any = bpy.ops
 # The density and spray spacing that give a film oak about so many triangles, or vertices.
 TWO_MILLION = (0.91, 0.21)
-ONE_MILLION = (0.5, 0.25)
-HUNDRED_THOUSAND = (0.05, 1.4)
+ONE_MILLION = (0.45, 0.27)
+HUNDRED_THOUSAND = (0.06, 0.55)
 TWO_HUNDRED_THOUSAND = (0.11, 0.4)
 HUNDRED_THOUSAND_VERTICES = (0.05, 1.0)
 

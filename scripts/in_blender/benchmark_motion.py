@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from acron_wind import blender
-from benchmark import clear, peak_megabytes, row, seconds
+from benchmark import clear, film_oak, peak_megabytes, row, seconds
 
 OPERATORS: Any = bpy.ops
 FRAMES = 48
@@ -34,6 +34,22 @@ def guided_ring(vertices: int, guides: int) -> Any:
     return ring
 
 
+def prompted() -> None:
+    """Each loads the weights afresh."""
+    work = partial(OPERATORS.acron_wind.direct_motion, prompt="sways to the left", frame_end=FRAMES)
+    clear()
+    OPERATORS.mesh.primitive_torus_add(major_segments=128, minor_segments=64)
+    small = seconds(work, 3)
+    row("A prompt on 8,192 vertices", f"{small:.2f} s", "1")
+    tree = film_oak(0.16, 0.65)
+    large = seconds(work, 1)
+    row(
+        f"A prompt on a tree of {len(tree.data.vertices):,}",
+        f"{large:.2f} s",
+        f"{large / small:.1f} × the time",
+    )
+
+
 def main() -> None:
     blender.register()
     times = []
@@ -46,6 +62,7 @@ def main() -> None:
             f"{times[-1]:.2f} s, {keys} shape keys",
             f"{times[-1] / times[0]:.1f} × the time",
         )
+    prompted()
     row("Blender's peak memory", f"{peak_megabytes():.0f} MB")
 
 
