@@ -42,7 +42,7 @@ class Skin:
             slot = np.searchsorted(moved, points).clip(max=len(moved) - 1)
             share = weight[slot] * (moved[slot] == points)
             rows[:, node] = levers(self.position[points] - self.centre[node]) * share[:, None]
-        return rows.reshape(len(points), -1)
+        return rows.reshape(len(points), 4 * len(self.centre))
 
     def blend(self, transforms: Floats) -> Floats:
         """(points, columns) from (nodes, 4, columns)."""

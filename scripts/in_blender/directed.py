@@ -98,21 +98,21 @@ def flag() -> None:
     show(obj, [1, 12, 18, 24, 36], 2, Matrix.Rotation(0.45, 4, "X"), BLUE, marks)
 
 
-def render() -> None:
+def render(name: str, rows: int) -> None:
     scene = CONTEXT.scene
     for obj in scene.objects:
         obj.hide_render = "is_shown" not in obj
     OPERATORS.object.camera_add(
-        location=PITCH * Vector((2, 0, 0.95)) - Vector((0, 20, 0)), rotation=(np.pi / 2, 0, 0)
+        location=PITCH * Vector((2, 0, rows / 2 - 0.55)) - Vector((0, 20, 0)), rotation=(np.pi / 2, 0, 0)
     )
     scene.camera = CONTEXT.object
     scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", 5 * PITCH.x
     scene.world = bpy.data.worlds.new("World")
     scene.world.color, scene.view_settings.view_transform = (1, 1, 1), "Standard"
     scene.render.engine, scene.display.shading.color_type = "BLENDER_WORKBENCH", "OBJECT"
-    scene.render.resolution_x, scene.render.resolution_y = 1400, 680
+    scene.render.resolution_x, scene.render.resolution_y = 1400, 218 * rows + 26
     scene.render.image_settings.file_format = "JPEG"
-    scene.render.filepath = str(IMAGES / "directed.jpg")
+    scene.render.filepath = str(IMAGES / name)
     OPERATORS.render.render(write_still=True)
 
 
@@ -121,4 +121,4 @@ if __name__ == "__main__":
     blender.register()
     horses()
     flag()
-    render()
+    render("directed.jpg", 3)
