@@ -27,11 +27,11 @@ from .torch_net import TorchNet
 
 AMOUNTS = {
     "shapes": 1500,
-    "captions": 9000,
-    "text_steps": 700,
-    "vae_steps": 500,
-    "flow_steps": 12_000,
-    "batch": 48,
+    "captions": 20_000,
+    "text_steps": 1500,
+    "vae_steps": 1000,
+    "flow_steps": 8000,
+    "batch": 32,
     "seed": 0,
 }
 """Those of the add-on's own weights. The batch is each device's."""
@@ -71,7 +71,7 @@ def run(given: Namespace) -> dict[str, list[float]]:
     examples, folder = as_clips(clips), given.folder
     losses = {"text": train(net, stage("text", 3e-3), partial(text_loss, net, captions), folder)}
     losses["vae"] = train(
-        net, stage("vae", 6e-3), partial(vae_loss, net, examples, given.batch // 3 + 1), folder
+        net, stage("vae", 6e-3), partial(vae_loss, net, examples, given.batch // 2), folder
     )
     flow_loss = FlowLoss(net, examples, intents(net, captions), captions["labels"], given.batch)
     losses["flow"] = train(net, stage("flow", 2.5e-3, "guide"), flow_loss, folder)

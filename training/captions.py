@@ -11,6 +11,7 @@ from .labels import Label
 
 PHRASES: dict[str, Any] = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text())
 OTHER = Label("other")
+TYPO_SHARE = 0.1
 
 
 def caption(
@@ -22,7 +23,7 @@ def caption(
     held_out = "held_out_" * new_verbs
     if label.kind != OTHER.kind:
         verb = pick(PHRASES[f"{held_out}verbs"][label.kind])
-    elif new_verbs or random.random() < 0.8:
+    elif new_verbs or random.random() < 0.7:
         verb = pick(PHRASES[f"{held_out}other_verbs"])
     else:
         return pick(PHRASES["non_motions"] + PHRASES["subjects"])
@@ -38,7 +39,24 @@ def caption(
         who=who or pick(PHRASES["subjects"]),
         adverb=adverb,
     )
-    return re.sub(r"^[ ,]+|(,| and)? *(?=[.?]?$)", "", " ".join(text.split()))
+    text = re.sub(r"^[ ,]+|(,| and)? *(?=[.?]?$)", "", " ".join(text.split()))
+    if new_frames:
+        return text
+    setting = pick(PHRASES["settings"])
+    text = pick([text] * 6 + [f"{text.rstrip('.')} {setting}", f"{setting}, {text}"])
+    slip = random.integers(len(text))
+    return text[:slip] + text[slip + 1 :] if random.random() < TYPO_SHARE else text
+
+
+def free_prompts() -> list[tuple[Label, str]]:
+    """Sentences for testing, which follow no frame."""
+    kinds = tomllib.loads(Path(__file__).with_name("free_prompts.toml").read_text("utf-8"))
+    return [
+        (Label(kind, "" if direction == "any" else direction), prompt)
+        for kind, directions in kinds.items()
+        for direction, prompts in directions.items()
+        for prompt in prompts
+    ]
 
 
 def label_of_clip(name: str) -> Label | None:

@@ -1,5 +1,6 @@
 """Test cases, on meshes that are kept out of training."""
 
+from collections.abc import Iterator
 from itertools import cycle, islice
 from typing import NamedTuple
 
@@ -25,27 +26,20 @@ class Case(NamedTuple):
     """(points,) of the mesh."""
     offsets: Floats
     """(frames, points, 3) the true motion."""
-    label: Label | None
 
 
-def generated_cases(sizes: Sizes, count: int, recordings: list[Recording]) -> list[Case]:
-    """Every seventh is on a recorded model's shape. A request counts if the judge passes the
-    generator's own answer: a fish cannot sway along its length."""
-    random, cases = np.random.default_rng(7), list[Case]()
-    models = cycle(
-        Mesh(next(iter(r.clips.values()))[0].astype(float), r.triangles) for r in recordings
-    )
-    for number in TEST_SHAPES:
-        mesh = next(models) if recordings and number % 7 == 0 else make_mesh(number)
-        mesh = mesh._replace(position=mesh.position @ placing(random))
-        (proxy, vertex, scale), label = proxy_of(mesh, sizes.tokens), Label.draw(random)
-        offsets = animate(proxy, label, sizes.frames, random).astype("f")
-        if agrees(label, proxy.position, offsets):
-            cases.append(
-                Case(mesh._replace(position=mesh.position * scale), proxy, vertex, offsets, label)
-            )
-        if len(cases) == count:
-            break
+def generated_cases(sizes: Sizes, labels: list[Label], recordings: list[Recording]) -> list[Case]:
+    """Each label gets the next mesh on which the judge passes the generator's own answer, since
+    not every shape can do everything: a fish cannot sway along its length."""
+    random, cases = np.random.default_rng(7), []
+    meshes = _test_meshes(recordings, random)
+    for label in labels:
+        for mesh in meshes:
+            proxy, vertex, scale = proxy_of(mesh, sizes.tokens)
+            offsets = animate(proxy, label, sizes.frames, random).astype("f")
+            if agrees(label, proxy.position, offsets):
+                cases.append(Case(mesh.scaled(scale), proxy, vertex, offsets))
+                break
     return cases
 
 
@@ -58,9 +52,13 @@ def recorded_cases(sizes: Sizes, recordings: list[Recording]) -> list[Case]:
             proxy, vertex, scale = proxy_of(mesh, sizes.tokens)
             offsets = (resampled(window, sizes.frames) - window[0])[:, vertex] * scale
             if moves_enough(offsets):
-                cases.append(
-                    Case(
-                        mesh._replace(position=mesh.position * scale), proxy, vertex, offsets, None
-                    )
-                )
+                cases.append(Case(mesh.scaled(scale), proxy, vertex, offsets))
     return cases
+
+
+def _test_meshes(recordings: list[Recording], random: np.random.Generator) -> Iterator[Mesh]:
+    """Every seventh is a recorded model's."""
+    poses = cycle((next(iter(each.clips.values()))[0], each.triangles) for each in recordings)
+    for number in TEST_SHAPES:
+        position, triangles = next(poses) if recordings and number % 7 == 0 else make_mesh(number)
+        yield Mesh(position.astype(float) @ placing(random), triangles)

@@ -16,6 +16,8 @@ from .labels import Label
 
 Arrays = dict[str, np.ndarray]
 SHAPES_A_TREE = 60
+FAINTEST = 0.005
+"""Every motion is brought to size 1, which would make a fainter one all noise."""
 
 
 def kept(path: Path, make: Callable[[], Arrays]) -> Arrays:
@@ -32,7 +34,8 @@ def make_clips(sizes: Sizes, shapes: int, recordings: list[Path]) -> Arrays:
             *pool.map(partial(tree_clips, sizes), range(shapes // SHAPES_A_TREE)),
             *pool.map(partial(generated_clips, sizes), range(shapes), chunksize=10),
         ]
-    proxies, offsets, labels = zip(*(clip for group in groups for clip in group), strict=True)
+    clips = (clip for group in groups for clip in group if np.mean(clip.offsets**2) > FAINTEST**2)
+    proxies, offsets, labels = zip(*clips, strict=True)
     arrays = dict(zip(Proxy._fields, map(np.stack, zip(*proxies, strict=True)), strict=True))
     words = np.array([label or Label("") for label in labels])
     return arrays | {"offsets": np.stack(offsets), "labels": words}

@@ -15,11 +15,12 @@ from acron_wind.trees import Species
 from .captions import label_of_clip
 from .curation import moves_enough, proxy_of, resampled, windows
 from .labels import HEADINGS, Label
+from .limbs import improvise
 from .motions import animate
 from .plants import blown_tree
 from .shapes import Mesh, make_mesh
 
-CLIPS_A_SHAPE = 14
+CLIPS_A_SHAPE, IMPROVISED_SHARE, PLACINGS = 18, 0.22, 4
 TEST_SHAPES = range(10**6, 10**6 + 10_000)
 """The numbers of the generated meshes that are never trained on."""
 
@@ -57,15 +58,11 @@ def generated_clips(sizes: Sizes, number: int) -> list[Clip]:
 def tree_clips(sizes: Sizes, number: int) -> list[Clip]:
     random, names = np.random.default_rng([3, number]), Species.presets()
     x, y, _ = HEADINGS[way := list(HEADINGS)[number % len(HEADINGS)]]
-    mesh, moved = blown_tree(
-        names[number % len(names)], 100 + number, np.arctan2(y, x), sizes.frames
-    )
+    name = names[number % len(names)]
+    mesh, moved = blown_tree(name, 100 + number, np.arctan2(y, x), sizes.frames)
     proxy, vertex, scale = proxy_of(mesh, sizes.tokens)
-    blown = Clip(
-        proxy,
-        ((moved - mesh.position)[:, vertex] * scale).astype("f"),
-        Label("sway", way, tempo="slow"),
-    )
+    offsets = (moved - mesh.position)[:, vertex] * scale
+    blown = Clip(proxy, offsets.astype("f"), Label("sway", way, tempo="slow"))
     return [blown, *_acted(proxy, sizes, random, CLIPS_A_SHAPE)]
 
 
@@ -79,8 +76,7 @@ def recorded_clips(sizes: Sizes, path: Path) -> list[Clip]:
         for window in windows(clip[:, vertex]):
             position, scale = normalised(window[0])
             offsets = (resampled(window, sizes.frames) - window[0]) * scale
-            if moves_enough(offsets):
-                turn = placing(random)
+            for turn in (placing(random) for _ in range(PLACINGS * moves_enough(offsets))):
                 posed = proxy._replace(position=position @ turn)
                 clips.append(Clip(posed, offsets @ turn, label_of_clip(name)))
         clips += _acted(proxy, sizes, random, 100 // len(recording.clips))
@@ -91,7 +87,10 @@ def _acted(proxy: Proxy, sizes: Sizes, random: np.random.Generator, count: int) 
     for _ in range(count):
         position, _ = normalised(proxy.position * random.uniform(0.85, 1.15, 3) @ placing(random))
         varied, label = proxy._replace(position=position), Label.draw(random)
-        yield Clip(varied, animate(varied, label, sizes.frames, random).astype("f"), label)
+        if random.random() < IMPROVISED_SHARE:
+            yield Clip(varied, improvise(varied, sizes.frames, random).astype("f"), None)
+        else:
+            yield Clip(varied, animate(varied, label, sizes.frames, random).astype("f"), label)
 
 
 def placing(random: np.random.Generator) -> Floats:

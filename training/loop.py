@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
 from time import monotonic
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,9 +14,16 @@ from torch import Tensor, distributed
 from .muon import Muon
 from .torch_net import TorchNet
 
-Loss = Callable[[np.random.Generator, float], Tensor]
-"""Of one batch, from its random numbers and the share of the training that is done."""
 SAVE_EVERY = 100
+
+
+class Progress(NamedTuple):
+    step: int
+    share: float
+
+
+Loss = Callable[[np.random.Generator, Progress], Tensor]
+"""Of one batch, from its random numbers."""
 
 
 @dataclass(frozen=True)
@@ -29,18 +37,15 @@ class Stage:
 
 
 def rank_and_count() -> tuple[int, int]:
-    return (
-        (distributed.get_rank(), distributed.get_world_size())
-        if distributed.is_initialized()
-        else (0, 1)
-    )
+    if distributed.is_initialized():
+        return distributed.get_rank(), distributed.get_world_size()
+    return 0, 1
 
 
 def train(net: TorchNet, stage: Stage, loss_of: Loss, folder: Path) -> list[float]:
     """Returns every step's loss. A step's batch depends only on its number: resuming is exact."""
     (rank, count), checkpoint = rank_and_count(), folder / f"{stage.name}.pt"
-    for share in (0.0, 0.3):  # Between them, these make every weight.
-        loss_of(np.random.default_rng(0), share)
+    loss_of(np.random.default_rng(0), Progress(0, 1))  # This makes every weight.
     weights = {name: w for name, w in sorted(net.weights.items()) if name.startswith(stage.learns)}
     optimisers, losses = _optimisers(list(weights.values())), []
     if checkpoint.exists():
@@ -54,7 +59,7 @@ def train(net: TorchNet, stage: Stage, loss_of: Loss, folder: Path) -> list[floa
     began = monotonic()
     for step in range(len(losses), stage.steps):
         share = step / stage.steps
-        loss = loss_of(np.random.default_rng([stage.seed, step, rank]), share)
+        loss = loss_of(np.random.default_rng([stage.seed, step, rank]), Progress(step, share))
         loss.backward()  # type: ignore[no-untyped-call]
         gradients = [weight.grad for weight in weights.values() if weight.grad is not None]
         if count > 1:
@@ -67,16 +72,11 @@ def train(net: TorchNet, stage: Stage, loss_of: Loss, folder: Path) -> list[floa
         losses.append(loss.item())
         if rank == 0 and (len(losses) % SAVE_EVERY == 0 or len(losses) == stage.steps):
             states = [optimiser.state_dict() for optimiser in optimisers]
-            torch.save(
-                {"losses": losses, "weights": weights, "optimisers": states},
-                draft := checkpoint.with_suffix(".draft"),
-            )
+            draft = checkpoint.with_suffix(".draft")
+            torch.save({"losses": losses, "weights": weights, "optimisers": states}, draft)
             draft.replace(checkpoint)
-            recent, seconds = np.mean(losses[-SAVE_EVERY:]), monotonic() - began
-            print(
-                f"{stage.name} {len(losses)}/{stage.steps}: loss {recent:.4f}, {seconds:.0f} s",
-                flush=True,
-            )
+            recent = f"loss {np.mean(losses[-SAVE_EVERY:]):.4f}, {monotonic() - began:.0f} s"
+            print(f"{stage.name} {len(losses)}/{stage.steps}: {recent}", flush=True)
     return losses
 
 

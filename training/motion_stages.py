@@ -15,6 +15,7 @@ from acron_wind.motion.learned.model import by_point
 from acron_wind.motion.learned.proxy import Shapes
 
 from .dataset import Clip
+from .loop import Progress
 from .text_stage import numbers
 from .torch_net import TorchNet
 
@@ -25,12 +26,15 @@ FEWEST_MOST_GUIDES = 8
 LIVELY_SHARE, LIVELY_ODDS = 0.3, 0.7
 """Guides are drawn from the points that move most."""
 WAYPOINT_NOISE = 0.02
+UNCAPTIONED_ODDS = 3.0
+"""Such clips are the hardest to encode and to follow, and of no use for learning words."""
 
 
 def vae_loss(
-    net: TorchNet, clips: list[Clip], batch: int, random: np.random.Generator, _share: float
+    net: TorchNet, clips: list[Clip], batch: int, random: np.random.Generator, _at: Progress
 ) -> Tensor:
-    shapes, motion = _batch(net, [clips[row] for row in random.integers(len(clips), size=batch)])
+    rows = random.choice(len(clips), batch, p=_odds(clips, UNCAPTIONED_ODDS))
+    shapes, motion = _batch(net, [clips[row] for row in rows])
     feature, motion = vae.encode_shape(net, shapes), motion[..., :-1]
     mean, log_deviation = vae.encode_motion(net, shapes, feature, motion)
     latent = mean + log_deviation.exp() * net.tensor(random.standard_normal(mean.shape, np.float32))
@@ -49,25 +53,28 @@ class FlowLoss:
     """Of the captions that those are the intents of."""
     batch: int
 
-    def __call__(self, random: np.random.Generator, done: float) -> Tensor:
-        net, rows = self.net, random.integers(len(self.clips), size=self.batch)
-        position, outline, feature, clean = (net.tensor(part[rows]) for part in self._encoded)
+    def __call__(self, random: np.random.Generator, at: Progress) -> Tensor:
         # By the schedule alone, so that every device uses the same weights in a step.
-        is_guided = done >= DENSE_FROM and int(done * 1e6) * 2654435761 % 2**32 < 0.4 * 2**32
-        guidance = self._guidance(rows, random, done) if is_guided or done == 0.3 else None
+        is_guided = at.share >= DENSE_FROM and at.step % 7 in (0, 2, 4)
+        net, rows = self.net, random.choice(len(self.clips), self.batch, p=self._odds[is_guided])
+        position, outline, feature, clean = (net.tensor(part[rows]) for part in self._encoded)
+        guidance = self._guidance(rows, random, at.share) if is_guided else None
         intent = np.stack([self._intent(self.clips[row], random) for row in rows])
         intent *= random.random((self.batch, 1)) > (0.5 if guidance else 0.1)
 
         share = net.tensor(1 / (1 + np.exp(-random.normal(-1.9, 1.4, (self.batch, 1, 1)))))
-        state = torch.lerp(
-            net.tensor(random.standard_normal(clean.shape, np.float32)), clean, share
-        )
+        noise = net.tensor(random.standard_normal(clean.shape, np.float32))
+        state = torch.lerp(noise, clean, share)
         with torch.autocast(net.device.type, torch.bfloat16):
             shapes = Shapes(position, None, None, outline)
             found = denoise(net, shapes, feature, state, share, net.tensor(intent), guidance)
         error = ((found - clean) / (1 - share).clamp(0.25)) ** 2
         loss: Tensor = error.mean() + 0.2 * error[..., -1].mean()
         return loss
+
+    @cached_property
+    def _odds(self) -> list[Floats]:
+        return [_odds(self.clips, 0), _odds(self.clips, UNCAPTIONED_ODDS)]
 
     @cached_property
     def _encoded(self) -> list[Floats]:
@@ -78,12 +85,8 @@ class FlowLoss:
                 feature = vae.encode_shape(net, shapes)
                 mean, _ = vae.encode_motion(net, shapes, feature, motion[..., :-1])
                 clean = torch.cat([mean, motion[:, : net.sizes.tokens, -1:]], -1)
-                parts.append(
-                    [
-                        x.half().cpu().numpy()
-                        for x in (shapes.position, shapes.outline, feature, clean)
-                    ]
-                )
+                kept = shapes.position, shapes.outline, feature, clean
+                parts.append([x.half().cpu().numpy() for x in kept])
         return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
     @cached_property
@@ -102,11 +105,8 @@ class FlowLoss:
 
     def _guidance(self, rows: Ints, random: np.random.Generator, done: float) -> Guidance:
         sizes = self.net.sizes
-        most = round(
-            float(
-                np.interp(done, [SPARSE_FROM, SPARSEST_FROM], [sizes.anchors, FEWEST_MOST_GUIDES])
-            )
-        )
+        thinning = [SPARSE_FROM, SPARSEST_FROM], [sizes.anchors, FEWEST_MOST_GUIDES]
+        most = round(float(np.interp(done, *thinning)))
         # Now and then a dense batch keeps many guides in mind.
         most = sizes.anchors if random.random() < 0.1 else most
         count = most if done < SPARSE_FROM else int(random.integers(1, most + 1))
@@ -119,13 +119,15 @@ class FlowLoss:
         noise: Floats = random.standard_normal(paths.shape, np.float32)
         noise = (np.roll(noise, 1, 1) + 2 * noise + np.roll(noise, -1, 1)) / 6**0.5
         paths += noise * WAYPOINT_NOISE * random.random((len(rows), 1, 1, 1)) ** 3
-        tracks, anchors = (
-            np.stack(list(map(by_point, paths))),
-            sizes.anchors * sizes.uses_free_anchors,
-        )
-        return self.net.tensors(
-            Guidance.of(self._encoded[0][rows].astype("f"), guided, tracks, anchors)
-        )
+        tracks, position = np.stack(list(map(by_point, paths))), self._encoded[0][rows].astype("f")
+        anchors = sizes.anchors * sizes.uses_free_anchors
+        return self.net.tensors(Guidance.of(position, guided, tracks, anchors))
+
+
+def _odds(clips: list[Clip], uncaptioned: float) -> Floats:
+    odds = np.array([1.0 if clip.label else uncaptioned for clip in clips])
+    shares: Floats = odds / odds.sum()
+    return shares
 
 
 def _batch(net: TorchNet, clips: list[Clip]) -> tuple[Shapes, Tensor]:

@@ -1,6 +1,5 @@
 """Learning a prompt's intent from the frozen text encoder, by naming what its caption asks for."""
 
-from collections import defaultdict
 
 import numpy as np
 import torch
@@ -12,6 +11,7 @@ from acron_wind.motion.learned.intent import KINDS, kind_logits, read_intent
 
 from .captions import OTHER, caption
 from .labels import DIRECTIONS, STRENGTHS, TEMPOS, Label
+from .loop import Progress
 from .torch_net import TorchNet
 
 BATCH, OTHER_SHARE = 64, 0.2
@@ -21,30 +21,17 @@ _PARTS = ((*KINDS, OTHER.kind), DIRECTIONS, STRENGTHS, TEMPOS)
 def encoded_captions(encoder: TextEncoder, count: int) -> dict[str, np.ndarray]:
     random = np.random.default_rng(4)
     labels = [Label.draw(random) for _ in range(count)]
-    labels = [
-        label._replace(kind=OTHER.kind) if random.random() < OTHER_SHARE else label
-        for label in labels
-    ]
-    pieces, by_length = (
-        [encoder.pieces(caption(label, random)) for label in labels],
-        defaultdict(list),
-    )
-    for row, each in enumerate(pieces):
-        by_length[len(each)].append(row)
-    states, padding = (
-        np.zeros((count, max(by_length), WIDTH), np.float16),
-        np.ones((count, max(by_length)), "f"),
-    )
-    for length, rows in by_length.items():
-        states[rows, :length], padding[rows, :length] = (
-            encoder.states(np.array([pieces[r] for r in rows])),
-            0,
-        )
-    return {
-        "states": states,
-        "padding": padding,
-        "labels": np.array([numbers(label) for label in labels]),
-    }
+    is_other = random.random(count) < OTHER_SHARE
+    for row in np.flatnonzero(is_other):
+        labels[row] = labels[row]._replace(kind=OTHER.kind)
+    pieces = [encoder.pieces(caption(label, random)) for label in labels]
+    lengths = np.array(list(map(len, pieces)))
+    states = np.zeros((count, lengths.max(), WIDTH), np.float16)
+    for length in np.unique(lengths):
+        rows = np.flatnonzero(lengths == length)
+        states[rows, :length] = encoder.states(np.array([pieces[row] for row in rows]))
+    padding = (np.arange(lengths.max()) >= lengths[:, None]).astype("f")
+    return {"states": states, "padding": padding, "labels": np.array(list(map(numbers, labels)))}
 
 
 def numbers(label: Label) -> list[int]:
@@ -52,7 +39,7 @@ def numbers(label: Label) -> list[int]:
 
 
 def text_loss(
-    net: TorchNet, captions: dict[str, np.ndarray], random: np.random.Generator, _share: float
+    net: TorchNet, captions: dict[str, np.ndarray], random: np.random.Generator, _at: Progress
 ) -> Tensor:
     rows = random.integers(len(captions["labels"]), size=BATCH)
     states, padding, labels = (
@@ -60,17 +47,13 @@ def text_loss(
     )
     # Noise makes a word stand for its neighbours too, which is all that unseen words have to go on.
     noise = torch.randn(states.shape, generator=torch.Generator().manual_seed(int(rows.sum())))
-    intent = read_intent(net, states + 0.35 * noise.to(net.device), padding)
+    intent = read_intent(net, states + 0.2 * noise.to(net.device), padding)
     heads = [net.dense(f"text.part{n}", intent, len(words)) for n, words in enumerate(_PARTS) if n]
     is_known = labels[:, 0] < len(KINDS)
     loss = cross_entropy(kind_logits(net, intent), labels[:, 0], label_smoothing=0.02)
     for logits, truth in zip(heads, labels.T[1:], strict=True):
-        loss = (
-            loss
-            + (
-                cross_entropy(logits, truth, reduction="none", label_smoothing=0.02) * is_known
-            ).mean()
-        )
+        errors = cross_entropy(logits, truth, reduction="none", label_smoothing=0.02)
+        loss = loss + (errors * is_known).mean()
     return loss
 
 

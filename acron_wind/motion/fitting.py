@@ -32,12 +32,9 @@ def fit(
     trial = np.random.default_rng(0).permutation(len(places))[:TRIAL_FRAMES]
     for pull, kept in COMPROMISES[: 3 if len(puppet.start) else None]:
         fitter = _Fitter(puppet, body, adjacency, pull, kept)
-        edges = to_edges @ fitter.solve(places[trial], puppet.offsets[trial]).reshape(
-            len(trial), -1, 3
-        )
-        if (
-            (np.abs(norm(edges) / length - 1) > MOST_STRETCH).any(axis=0)
-        ).mean() <= STRETCHED_SHARE:
+        transforms = fitter.solve(places[trial], puppet.offsets[trial])
+        change = norm(to_edges @ transforms.reshape(len(trial), -1, 3)) / length - 1
+        if (np.abs(change).max(axis=0) > MOST_STRETCH).mean() <= STRETCHED_SHARE:
             break
     batches = []
     for rows in (slice(start, start + BATCH) for start in range(0, len(places), BATCH)):
@@ -71,8 +68,7 @@ class _Fitter:
         for _ in range(PASSES):
             wanted = np.concatenate([places[:, :, None], nearest_rotations(turn)], axis=2)
             load = self._weight * wanted.reshape(len(places), -1, 3) + pulled
-            transforms = (
-                np.tensordot(self._inverse, load, (1, 1)).swapaxes(0, 1).reshape(wanted.shape)
-            )
+            solved = np.tensordot(self._inverse, load, (1, 1))
+            transforms = solved.swapaxes(0, 1).reshape(wanted.shape)
             turn = transforms[:, :, 1:]
         return transforms

@@ -31,11 +31,8 @@ def imagine(
     puppet, frames, sizes = Puppet(job, progress), len(job.offsets), model.net.sizes
     skin, nodes = puppet.skin, len(puppet.skin.centre)
     proxy, scale = Proxy.of(puppet.shell, skin, sizes.tokens)
-    guided = skin.cell[
-        np.take_along_axis(puppet.anchors.corners, puppet.anchors.weights.argmax(1)[:, None], 1)[
-            :, 0
-        ]
-    ]
+    corners, weights = puppet.anchors.corners, puppet.anchors.weights
+    guided = skin.cell[corners[np.arange(len(corners)), weights.argmax(axis=1)]]
     if norm(puppet.offsets).max(initial=0) * scale > LIVELY:
         paths = through(np.linspace(0, 1, frames), puppet.offsets, np.linspace(0, 1, sizes.frames))
         motion = model.generate(proxy, meant, job.seed, guided, paths * scale)

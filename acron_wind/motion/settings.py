@@ -43,14 +43,7 @@ class Prompting(Section):
     """What the learned model is asked for."""
 
     prompt: str = text("Describe the motion, such as 'sways gently to the left' or 'swims'")
-    seconds: float = number(
-        2.0,
-        0.1,
-        120,
-        "Play the motion in this long. One that repeats goes on repeating",
-        "s",
-        (0.5, 6),
-    )
+    seconds: float = number(2.0, 0.1, 120, "Play or repeat the motion in this long", "s", (0.5, 6))
     loop: bool = flag("End on the first frame's pose, so that it can be played round and round")
     learned: bool = flag("Let the learned model fill in between the guides, even with no prompt")
 

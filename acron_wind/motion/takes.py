@@ -86,16 +86,14 @@ class Puppet:
         # Skinning and nudging are linear, so they are done for each shape and not for each frame.
         to_shapes = weights.T / (weights**2).sum(axis=0)[:, None]
         columns = 3 * len(to_shapes)
-        transforms = np.einsum("sf,fnrx->nrsx", to_shapes, change).reshape(
-            len(skin.centre), 4, columns
-        )
+        transforms = np.einsum("sf,fnrx->nrsx", to_shapes, change)
+        transforms = transforms.reshape(len(skin.centre), 4, columns)
         wanted = np.einsum("sf,fgx->gsx", to_shapes, offsets).reshape(len(self.start), columns)
         moved = skin.blend(transforms)
         # Guides that conflict stay where the body settles between them.
         gives = norm(offsets - self._asked).max(axis=0)[:, None]
-        short = (wanted - anchors.blend(moved[anchors.corners])) * (
-            1 - smoothstep(0.02, 0.1, gives)
-        )
+        short = wanted - anchors.blend(moved[anchors.corners])
+        short *= 1 - smoothstep(0.02, 0.1, gives)
         around.spread(around.to_nudges @ short, moved)
 
         shapes = moved.reshape(len(moved), columns // 3, 3)

@@ -15,18 +15,12 @@ def played(motion: Floats, frames: int, fps: float, settings: Prompting) -> Floa
     """(frames, points, 3) offsets, at the motion's own pace. Unless it loops, it starts at rest."""
     time, count = np.arange(frames) / fps, len(motion)
     passes = max(round(time[-1] / settings.seconds), 1) * time / time[-1]
-    travel = (
-        (motion[-1] - motion[0]).mean(axis=0)
-        * [1, 1, 0]
-        * count
-        / (count - 1)
-        * (not _repeats(motion))
-    )
+    drift = (motion[-1] - motion[0]).mean(axis=0) * [1, 1, 0] * count / (count - 1)
+    travel = 0 * drift if _repeats(motion) else drift
     on_the_spot = motion - travel * np.arange(count)[:, None, None] / count
     if _repeats(on_the_spot):
-        offsets = _periodic(on_the_spot, passes) + travel * passes[:, None, None] * (
-            not settings.loop
-        )
+        offsets = _periodic(on_the_spot, passes)
+        offsets += 0 if settings.loop else travel * passes[:, None, None]
     else:
         there_and_back = 1 - np.abs(2 * time / time[-1] - 1)
         once = time / min(settings.seconds, time[-1])
@@ -56,7 +50,6 @@ def _periodic(motion: Floats, passes: Floats) -> Floats:
 
 
 def _from_rest(offsets: Floats, time: Floats) -> Floats:
-    eased: Floats = (
-        offsets - offsets[0] * smoothstep(min(EASE_SECONDS, time[-1]), 0, time)[:, None, None]
-    )
+    fade = smoothstep(min(EASE_SECONDS, time[-1]), 0, time)
+    eased: Floats = offsets - offsets[0] * fade[:, None, None]
     return eased

@@ -103,7 +103,8 @@ def render(name: str, rows: int) -> None:
     for obj in scene.objects:
         obj.hide_render = "is_shown" not in obj
     OPERATORS.object.camera_add(
-        location=PITCH * Vector((2, 0, rows / 2 - 0.55)) - Vector((0, 20, 0)), rotation=(np.pi / 2, 0, 0)
+        location=PITCH * Vector((2, 0, rows / 2 - 0.55)) - Vector((0, 20, 0)),
+        rotation=(np.pi / 2, 0, 0),
     )
     scene.camera = CONTEXT.object
     scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", 5 * PITCH.x

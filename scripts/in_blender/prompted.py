@@ -34,7 +34,9 @@ def still(name: str) -> Callable[[], Any]:
 
 
 monkey = primitive("monkey", (1, 1, 1))
-flag = primitive("grid", (1, 0.6, 1), x_subdivisions=30, y_subdivisions=18, rotation=(np.pi / 2, 0, 0))
+flag = primitive(
+    "grid", (1, 0.6, 1), x_subdivisions=30, y_subdivisions=18, rotation=(np.pi / 2, 0, 0)
+)
 GOOD = [
     ("sways strongly to the left", palm, FRONT),
     ("swims", still("Whale"), ABOVE @ Matrix.Rotation(np.pi / 2, 4, "Z")),
@@ -54,9 +56,16 @@ def picture(name: str, rows: list[tuple[str, Callable[[], Any], Any]], colour: A
         obj = make()
         OPERATORS.acron_wind.direct_motion(prompt=prompt, frame_end=48)
         show(obj, FRAMES, row, view @ Matrix.Scale(0.85, 4), colour, [])
-        OPERATORS.object.text_add(location=(-1.25, -3, PITCH.z * row + 0.88), rotation=(np.pi / 2, 0, 0))
+        OPERATORS.object.text_add(
+            location=(-1.25, -3, PITCH.z * row + 0.88), rotation=(np.pi / 2, 0, 0)
+        )
         label = CONTEXT.object
-        label.data.body, label.data.size, label.color, label["is_shown"] = prompt, 0.24, (0, 0, 0, 1), True
+        label.data.body, label.data.size, label.color, label["is_shown"] = (
+            prompt,
+            0.24,
+            (0, 0, 0, 1),
+            True,
+        )
     render(name, len(rows))
 
 

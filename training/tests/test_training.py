@@ -9,6 +9,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from acron_wind.motion.learned import weights
+from acron_wind.motion.learned.intent import KINDS
 from acron_wind.motion.learned.model import Model
 from acron_wind.motion.learned.net import Sizes
 from training import loop
@@ -16,9 +17,9 @@ from training.__main__ import parse, run
 from training.captions import PHRASES, caption
 from training.cases import generated_cases
 from training.curation import moves_enough, windows
-from training.evaluate import parity, vae_error
 from training.judge import judge
 from training.labels import Label
+from training.measures import guide_errors, parity, vae_error
 from training.pretrained import MODEL
 
 TINY = ["--shapes", "6", "--captions", "60", "--width", "48", "--depth", "1", "--batch", "8"]
@@ -39,7 +40,7 @@ def data(tmp_path_factory):
 def test_every_stages_loss_falls_and_the_weights_load(tmp_path, data):
     for stage, losses in run(parse(arguments(tmp_path, data, 100))).items():
         assert np.mean(losses[-25:]) < 0.9 * np.mean(losses[:25]), stage
-    (case,) = generated_cases(Sizes(), 1, [])
+    (case,) = generated_cases(Sizes(), [Label("sway")], [])
     assert parity(Model.load(tmp_path / weights.MOTION_FILE), case) < 1e-4
 
 
@@ -60,22 +61,17 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, data, monkeypatch):
 
 
 def test_torchrun_trains_on_two_devices(tmp_path, data):
-    launcher = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--standalone",
-        "--nproc-per-node",
-        "2",
-    ]
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2"]
     subprocess.run([*launcher, "-m", "training", *arguments(tmp_path, data, 4)], check=True)
     assert Model.load(tmp_path / weights.MOTION_FILE).net.sizes.width == 48
 
 
-def test_the_shipped_weights_match_in_numpy_and_reconstruct_unseen_clips():
-    model, cases = Model.load(), generated_cases(Sizes(), 10, [])
+def test_the_shipped_weights_match_in_numpy_and_reconstruct_and_follow_unseen_clips():
+    model, cases = Model.load(), generated_cases(Sizes(), list(map(Label, KINDS)), [])
     assert parity(model, cases[0]) < 1e-4
     assert np.mean([vae_error(model, case) for case in cases]) < 0.1
+    errors = [guide_errors(model, case, with_solver=False)["guided, model"] for case in cases]
+    assert np.mean(errors) < 0.089
 
 
 def test_the_text_encoder_agrees_with_its_makers():

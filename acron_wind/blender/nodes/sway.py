@@ -82,13 +82,10 @@ def _turning(graph: Graph, mesh: Socket, strength: Socket, angles: Socket) -> So
     rest = graph.node(
         "GeometryNodeInputNamedAttribute", {0: "rest_position"}, data_type="FLOAT_VECTOR"
     )
-    has_rest, position = (
-        sample(graph, mesh, graph.output(rest, "Exists"), 0),
-        graph.call("GeometryNodeInputPosition"),
-    )
-    arm = graph.switch("VECTOR", has_rest, position, graph.output(rest)) - attribute(
-        graph, "wind1", "FLOAT_VECTOR"
-    )
+    has_rest = sample(graph, mesh, graph.output(rest, "Exists"), 0)
+    position = graph.call("GeometryNodeInputPosition")
+    place = graph.switch("VECTOR", has_rest, position, graph.output(rest))
+    arm = place - attribute(graph, "wind1", "FLOAT_VECTOR")
     offset: Socket = formula.flutter(graph, strength, arm, weight, phase, angles)
     return offset
 

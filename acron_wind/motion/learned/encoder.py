@@ -24,9 +24,8 @@ class TextEncoder:
 
     def pieces(self, text: str) -> Ints:
         """By WordPiece: each word as the longest known piece, again and again."""
-        plain = (
-            c for c in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(c)
-        )
+        letters = unicodedata.normalize("NFKD", text.lower())
+        plain = (letter for letter in letters if not unicodedata.combining(letter))
         pieces = ["[CLS]"]
         for word in re.findall(r"[^\W_]+|\S", "".join(plain)):
             rest = word[:100]
@@ -41,23 +40,18 @@ class TextEncoder:
         net, weights = self._net, self._net.weights
 
         def norm(name: str, x: Tensor) -> Tensor:
-            return (
-                net.norm(x) * weights[f"{name}.LayerNorm.weight"]
-                + weights[f"{name}.LayerNorm.bias"]
-            )
+            gain, bias = (weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
+            return net.norm(x) * gain + bias
 
         x = weights["embeddings.word_embeddings.weight"][pieces]
         x = x + weights["embeddings.position_embeddings.weight"][: pieces.shape[1]]
         # Scaled up, since BERT's norm has next to no epsilon and its embeddings are small.
         x = norm("embeddings", 100 * (x + weights["embeddings.token_type_embeddings.weight"][0]))
         for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
-            query, key, value = (
-                net.dense(f"{layer}.attention.self.{p}", x, WIDTH)
-                for p in ("query", "key", "value")
-            )
-            mixed = net.dense(
-                f"{layer}.attention.output.dense", attend(net, query, key, value, HEADS), WIDTH
-            )
+            parts = (f"{layer}.attention.self.{part}" for part in ("query", "key", "value"))
+            query, key, value = (net.dense(part, x, WIDTH) for part in parts)
+            mixed = attend(net, query, key, value, HEADS)
+            mixed = net.dense(f"{layer}.attention.output.dense", mixed, WIDTH)
             x = norm(f"{layer}.attention.output", x + mixed)
             y = net.dense(f"{layer}.intermediate.dense", x, 4 * WIDTH)
             gelu = y * (1 + np.tanh(y * (0.7978846 + 0.0356774 * y * y))) / 2

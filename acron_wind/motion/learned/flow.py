@@ -54,18 +54,13 @@ def denoise(
     """The clean tokens. `share` is (batch, 1, 1), and `intent` is all 0 where there is no text."""
     sizes, place = net.sizes, net.concat([shapes.outline, feature])
     width, tokens = sizes.width, sizes.tokens
-    clock = net.concat(
-        [net.sin(share**0.33 * rate + rate) for rate in (1.0, 2.0, 4.0, 7.0, 12.0, 20.0)]
-    )
-    condition = net.silu(
-        net.dense("flow.when", net.concat([clock, intent[:, None]]), _CONDITION_WIDTH)
-    )
+    clock = [net.sin(share**0.33 * rate + rate) for rate in (1.0, 2.0, 4.0, 7.0, 12.0, 20.0)]
+    when = net.concat([*clock, intent[:, None]])
+    condition = net.silu(net.dense("flow.when", when, _CONDITION_WIDTH))
     shape = gated_mlp(net, "flow.shape", place[:, :tokens], width, width)
     streams = {
         "motion": shape + net.dense("flow.state", state, width),
-        "text": net.dense("flow.text", intent, _TEXT_TOKENS * width).reshape(
-            -1, _TEXT_TOKENS, width
-        ),
+        "text": net.dense("flow.text", intent, _TEXT_TOKENS * width).reshape(len(state), -1, width),
     }
     anchors = guidance and _anchor_tokens(net, shapes, place, guidance)
 
@@ -88,9 +83,8 @@ def denoise(
         query, key, value = (net.dense(f"{block}.{part}", x, width) for part in "qkv")
         add(net.dense(f"{block}.mix", attend(net, query, key, value, sizes.heads), width, 0.3))
         add(gated_mlp(net, f"{block}.mlp", modulated(f"{block}.after"), 2 * width, width, 0.3))
-    return state * share**2 + net.dense(
-        "flow.clean", modulated("flow.last")[:, :tokens], state.shape[-1], 0
-    )
+    last = modulated("flow.last")[:, :tokens]
+    return state * share**2 + net.dense("flow.clean", last, state.shape[-1], 0)
 
 
 class _Anchors(NamedTuple):
@@ -106,9 +100,8 @@ def _anchor_tokens(net: Net, shapes: Shapes, place: Tensor, guidance: Guidance) 
     track = track * is_guided + net.vector("guide.null", width) * (1 - is_guided)
     token = net.dense("guide.place", net.take(place, point), width, 0.5) + track
     token = token + gated_mlp(net, "guide.mlp", token, width // 2, width, 0.3)
-    distance = squared_distances(
-        shapes.position[:, : net.sizes.tokens], net.take(shapes.position, point)
-    )
+    tokens = shapes.position[:, : net.sizes.tokens]
+    distance = squared_distances(tokens, net.take(shapes.position, point))
     key, value = (net.dense(f"guide.{part}", token, width) for part in "kv")
     return _Anchors(key, value, distance[:, None] ** 0.5, is_guided.swapaxes(1, 2)[:, None])
 
@@ -116,17 +109,9 @@ def _anchor_tokens(net: Net, shapes: Shapes, place: Tensor, guidance: Guidance) 
 def _heed(net: Net, block: str, x: Tensor, anchors: _Anchors) -> Tensor:
     """Cross-attention behind a gate that starts shut. Each head has a reach of its own."""
     heads, width = net.sizes.heads, net.sizes.width
-    nearness = net.concat(
-        [net.vector(f"{block}.reach{head}", 1, head * 0.8 - 0.5) for head in range(heads)]
-    )
+    reaches = [net.vector(f"{block}.reach{head}", 1, head * 0.8 - 0.5) for head in range(heads)]
     bias = anchors.is_guided * net.vector(f"{block}.guided", heads, 6.0)[:, None, None]
-    bias = bias - anchors.distance * net.exp(nearness)[:, None, None]
-    heard = attend(
-        net,
-        net.dense(f"{block}.ask", net.norm(x), width, 0.5),
-        anchors.key,
-        anchors.value,
-        heads,
-        bias,
-    )
+    bias = bias - anchors.distance * net.exp(net.concat(reaches))[:, None, None]
+    query = net.dense(f"{block}.ask", net.norm(x), width, 0.5)
+    heard = attend(net, query, anchors.key, anchors.value, heads, bias)
     return net.tanh(net.vector(f"{block}.gate", 1)) * net.dense(f"{block}.heed", heard, width)

@@ -12,13 +12,14 @@ KINDS = ("sway", "swing", "bend", "twist", "spin", "shake", "droop", "bounce", "
 
 def read_intent(net: Net, states: Tensor, padding: Tensor) -> Tensor:
     """(batch, WIDTH). `padding` is (batch, pieces), and 1 past each sentence's end."""
-    width = 32 * LOOKS
+    width, is_word = 32 * LOOKS, 1 - padding[..., None]
+    gist = (states * is_word).sum(1) / is_word.sum(1)
     key, value = (net.dense(f"text.{part}", states, width) for part in "kv")
-    query = 0 * key[:, :1] + net.vector("text.query", width, 0.2)
-    seen = attend(net, query, key, value, LOOKS, padding[:, None, None] * -1e4)[:, 0]
-    return net.norm(
-        net.dense("text.intent", seen, WIDTH) + gated_mlp(net, "text.mlp", seen, 96, WIDTH)
-    )
+    query = net.dense("text.q", gist, width, 0.1)[:, None] + net.vector("text.query", width, 0.2)
+    words = attend(net, query, key, value, LOOKS, padding[:, None, None] * -1e4)[:, 0]
+    seen = net.concat([words, net.dense("text.gist", gist, 64)])
+    meant = net.dense("text.intent", seen, WIDTH) + gated_mlp(net, "text.mlp", seen, 96, WIDTH)
+    return net.norm(meant)
 
 
 def kind_logits(net: Net, intent: Tensor) -> Tensor:

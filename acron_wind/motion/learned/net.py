@@ -18,7 +18,7 @@ class Sizes:
     """Saved with the weights."""
 
     frames: int = 16
-    tokens: int = 32
+    tokens: int = 48
     anchors: int = 64
     shape_width: int = 48
     width: int = 160
@@ -93,10 +93,8 @@ class ArrayNet:
         return self.weights[name]
 
     def dense(self, name: str, x: Tensor, width: int, gain: float = 1.0) -> Tensor:
-        matrix, bias = (
-            self.weight(f"{name}.weight", width, x.shape[-1]),
-            self.weight(f"{name}.bias", width),
-        )
+        matrix = self.weight(f"{name}.weight", width, x.shape[-1])
+        bias = self.weight(f"{name}.bias", width)
         flat = x.reshape(-1, x.shape[-1]).astype(np.float32) @ matrix.T
         return flat.reshape(*x.shape[:-1], width) + bias
 

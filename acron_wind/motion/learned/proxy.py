@@ -53,9 +53,8 @@ class Shapes(NamedTuple):
 
 def normalised(position: Floats) -> tuple[Floats, float]:
     scale = 2 * REACH / float(np.ptp(position, axis=0).max())
-    return ((position - (position.min(axis=0) + position.max(axis=0)) / 2) * scale).astype(
-        "f"
-    ), scale
+    middle = (position.min(axis=0) + position.max(axis=0)) / 2
+    return ((position - middle) * scale).astype("f"), scale
 
 
 def long_axis(position: Floats) -> Floats:
@@ -89,6 +88,5 @@ def _outline(position: Floats) -> Floats:
         [extent - 1, 3 * middle, axis[..., :2], 3 * share.mean(1, keepdims=True)], -1
     )
     parts = [2 * position, 1.5 * share, 2 * share**2 - 1, whole.repeat(position.shape[1], axis=1)]
-    return np.concatenate([*parts, 2 * norm((position - middle)[..., :2])[..., None]], -1).astype(
-        "f"
-    )
+    radius = norm((position - middle)[..., :2])[..., None]
+    return np.concatenate([*parts, 2 * radius], -1).astype("f")

@@ -27,9 +27,8 @@ def encode_motion(
 ) -> tuple[Tensor, Tensor]:
     """The mean and log deviation of each token, from (batch, points, frames × 3) trajectories."""
     own, width = motion[:, : net.sizes.tokens], motion.shape[-1]
-    around = (
-        net.softmax(_affinity(net, "vae.gather", shapes, feature).swapaxes(1, 2)) @ motion - own
-    )
+    gather = net.softmax(_affinity(net, "vae.gather", shapes, feature).swapaxes(1, 2))
+    around = gather @ motion - own
     hidden = net.concat([own, around, net.sin(2 * own), feature[:, : net.sizes.tokens]])
     change, deviation = split(gated_mlp(net, "vae.encode", hidden, 2 * width, 2 * width, 0), 2)
     return own + around * net.vector("vae.blend", 1) + change, deviation - 3.5
@@ -45,20 +44,16 @@ def decode(net: Net, shapes: Shapes, feature: Tensor, latent: Tensor) -> Tensor:
     middle = weight @ position[:, :tokens]
     arm = position[:, None, :tokens] - middle[:, :, None]
     spread = (arm * weight[..., None]).swapaxes(2, 3) @ arm
-    lean = (
-        net.inverse(spread, net.exp(net.vector("vae.ridge", 1, -7.5)))
-        @ (position - middle)[..., None]
-    )
+    ridge = net.exp(net.vector("vae.ridge", 1, -7.5))
+    lean = net.inverse(spread, ridge) @ (position - middle)[..., None]
     return weight * (1 + (arm @ lean)[..., 0]) @ values
 
 
 def _affinity(net: Net, name: str, shapes: Shapes, feature: Tensor) -> Tensor:
     """(batch, points, tokens) logits: alike in feature, and near in space and on the surface."""
     tokens, width = net.sizes.tokens, net.sizes.shape_width
-    query, key = (
-        net.dense(f"{name}.query", feature, width, 0.1),
-        net.dense(f"{name}.key", feature[:, :tokens], width),
-    )
+    query = net.dense(f"{name}.query", feature, width, 0.1)
+    key = net.dense(f"{name}.key", feature[:, :tokens], width)
     across = (squared_distances(shapes.position, shapes.position[:, :tokens]) + 1e-6) ** 0.5
     along = shapes.apart if net.sizes.uses_adjacency else across
     # In units of the tokens' own spacing, which is about how far the last is from the others.

@@ -1,0 +1,101 @@
+"""What is measured of a model on one case. Lengths are at the scale of ±0.9."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from acron_wind.arrays import Floats, Ints, norm
+from acron_wind.motion import Anchors, Direction, Prompting, Response, Take, direct
+from acron_wind.motion.learned import intent, vae
+from acron_wind.motion.learned.flow import Guidance, denoise, sized
+from acron_wind.motion.learned.model import Model, by_point
+from acron_wind.motion.learned.net import Net, Tensor
+from acron_wind.motion.learned.proxy import Shapes, choose_anchors
+from acron_wind.motion.prompted import imagine
+
+from .cases import Case
+from .torch_net import TorchNet
+
+FPS, GUIDES = 16, 5
+"""A take's two seconds are then twice the judge's 16 frames."""
+
+
+def parity(model: Model, case: Case) -> float:
+    """The largest difference between numpy and PyTorch, through every network."""
+    shapes, tracks, guided = Shapes.of([case.proxy]), by_point(case.offsets), np.array([[3, 50, 7]])
+    guidance = Guidance.of(shapes.position, guided, tracks[guided], model.net.sizes.anchors)
+    text = model.encoder.states(model.encoder.pieces("sways gently to the left")[None])
+    motion = sized(tracks[None])
+    noise = np.random.default_rng(0).normal(size=motion[:, : model.net.sizes.tokens].shape)
+    arrays = [x.astype("f") for x in (motion[..., :-1], text, noise, np.full((1, 1, 1), 0.2))]
+
+    def outputs(net: Net, shapes: Shapes, guidance: Guidance, *arrays: Tensor) -> Any:
+        motion, text, noise, share = arrays
+        feature = vae.encode_shape(net, shapes)
+        meant = intent.read_intent(net, text, 0 * text[..., 0])
+        clean = denoise(net, shapes, feature, noise, share, meant, guidance)
+        latent, _ = vae.encode_motion(net, shapes, feature, motion)
+        results = meant, latent, clean, vae.decode(net, shapes, feature, clean[..., :-1])
+        return np.concatenate([np.ravel(result) for result in results])
+
+    twin = TorchNet(model.net.sizes, weights=model.net.weights)
+    with torch.no_grad():
+        theirs = outputs(
+            twin, twin.tensors(shapes), twin.tensors(guidance), *map(twin.tensor, arrays)
+        )
+    return float(np.abs(outputs(model.net, shapes, guidance, *arrays) - theirs).max())
+
+
+def vae_error(model: Model, case: Case) -> float:
+    """Over the mean motion."""
+    shapes, motion = Shapes.of([case.proxy]), sized(by_point(case.offsets)[None])[..., :-1]
+    feature = vae.encode_shape(model.net, shapes)
+    latent, _ = vae.encode_motion(model.net, shapes, feature, motion)
+    error = vae.decode(model.net, shapes, feature, latent) - motion
+    return float(norm(error.reshape(-1, 3)).mean() / norm(motion.reshape(-1, 3)).mean())
+
+
+def prompted(model: Model, case: Case, prompt: str, seed: int) -> Floats:
+    """(16, vertices, 3) offsets, as the artist gets them."""
+    job = _job(case, np.zeros(0, int), np.zeros((2 * FPS + 1, 0, 3)), seed)
+    return _offsets(imagine(model, model.understand(prompt), Prompting(prompt), job))[:-1:2]
+
+
+def guide_errors(model: Model, case: Case, with_solver: bool) -> dict[str, float]:
+    """Mean errors. The guides are the point that moves most, and the farthest from those before."""
+    truth, nothing = case.offsets - case.offsets[0], model.understand("")
+    liveliest = norm(truth).mean(axis=0).argmax(keepdims=True)
+    (guided,) = choose_anchors(case.proxy.position[None], liveliest[None], GUIDES)
+    is_other = ~np.isin(case.vertex, case.vertex[guided])
+    raw = norm(model.generate(case.proxy, nothing, 1, guided, truth[:, guided]) - truth)
+    errors = {"guided, model": raw[:, guided], "others, model": raw[:, is_other]}
+    if with_solver:
+        job = _job(case, case.vertex[guided], truth[:, guided], 1)
+        takes = imagine(model, nothing, Prompting(), job), direct(job)
+        both, alone = (norm(_offsets(take)[:, case.vertex] - truth) for take in takes)
+        errors |= {
+            "guided, model and solver": both[:, guided],
+            "others, model and solver": both[:, is_other],
+            "others, solver": alone[:, is_other],
+            "others, still": norm(truth)[:, is_other],
+        }
+    return {name: float(error.mean()) for name, error in errors.items()}
+
+
+def strain(case: Case, offsets: Floats) -> float:
+    """What 99% of the edges never change by more than."""
+    a, b = case.mesh.edges.T
+    edge = case.mesh.position[a] - case.mesh.position[b]
+    is_real = norm(edge) > 1e-4
+    change = norm(edge + offsets[:, a] - offsets[:, b])[:, is_real] / norm(edge)[is_real] - 1
+    return float(np.quantile(np.abs(change).max(axis=0), 0.99))
+
+
+def _job(case: Case, vertex: Ints, offsets: Floats, seed: int) -> Direction:
+    anchors = Anchors(vertex[:, None], np.ones((len(vertex), 1)))
+    return Direction(*case.mesh, case.mesh.edges, anchors, offsets, FPS, Response(), seed)
+
+
+def _offsets(take: Take) -> Floats:
+    return np.tensordot(take.weights, take.shapes, 1)
