@@ -1,6 +1,5 @@
 """Learning a prompt's intent from the frozen text encoder, by naming what its caption asks for."""
 
-
 import numpy as np
 import torch
 from torch import Tensor

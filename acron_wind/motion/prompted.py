@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, norm
 from .body import make_body
+from .carriage import carry
 from .fitting import fit
 from .learned.model import Model
 from .learned.proxy import Proxy
@@ -14,10 +15,10 @@ from .splines import through
 from .takes import Direction, Puppet, Take
 from .timing import played, stretched
 
-LIVELY = 0.02
-"""Guides that move less than this, in the model's ±0.9, are pins."""
+LIVELY, FAR = 0.01, 0.6
+"""Guides that move less than the first are pins, and past the second the model knows nothing."""
 MISS_REACH = 0.35
-"""As a share of the mesh's size."""
+"""These three are shares of the mesh's size."""
 
 
 def imagine(
@@ -29,23 +30,33 @@ def imagine(
 ) -> Take:
     """`meant` is what the model has understood of the prompt."""
     puppet, frames, sizes = Puppet(job, progress), len(job.offsets), model.net.sizes
-    skin, nodes = puppet.skin, len(puppet.skin.centre)
+    skin, nodes, targets = puppet.skin, len(puppet.skin.centre), puppet.start + puppet.offsets
     proxy, scale = Proxy.of(puppet.shell, skin, sizes.tokens)
+    body = make_body(puppet.shell, skin, 8 ** (2 * job.response.stiffness - 1))
     corners, weights = puppet.anchors.corners, puppet.anchors.weights
     guided = skin.cell[corners[np.arange(len(corners)), weights.argmax(axis=1)]]
-    if norm(puppet.offsets).max(initial=0) * scale > LIVELY:
-        paths = through(np.linspace(0, 1, frames), puppet.offsets, np.linspace(0, 1, sizes.frames))
+
+    # Guides that travel carry the body, and the model sees what is left of them.
+    if travels := norm(puppet.offsets).max(initial=0) > FAR:
+        apart, hold = puppet.around.apart, job.response.hold
+        rotation, shift = carry(skin.centre, body.mass, targets, apart, hold, job.fps)
+    else:
+        rotation, shift = np.eye(3)[None], np.zeros((1, 3))
+    own = (targets - shift[:, None]) @ rotation.swapaxes(1, 2) - puppet.start
+
+    if norm(own).max(initial=0) > LIVELY and not (travels and meant.any()):
+        paths = through(np.linspace(0, 1, frames), own, np.linspace(0, 1, sizes.frames))
         motion = model.generate(proxy, meant, job.seed, guided, paths * scale)
-        offsets = stretched(motion[:, :nodes] / scale, frames, job.fps)
+        offsets = stretched(motion[:, :nodes] / scale, frames, job.fps, settings.loop)
     else:
         # Pins say nothing of the motion, so they only hold what the prompt alone gives.
         motion = model.generate(proxy, meant, job.seed) * bool(meant.any())
         offsets = played(motion[:, :nodes] / scale, frames, job.fps, settings)
     progress(0.45)
-    offsets += _towards_guides(puppet, puppet.offsets - offsets[:, guided])
+    offsets += _towards_guides(puppet, own - offsets[:, guided])
 
-    body = make_body(puppet.shell, skin, 8 ** (2 * job.response.stiffness - 1))
-    adjacency, places = proxy.adjacency[:nodes, :nodes], skin.centre + offsets
+    places = (skin.centre + offsets) @ rotation + shift[:, None]
+    adjacency = proxy.adjacency[:nodes, :nodes]
     transforms = fit(puppet, body, adjacency, places, lambda share: progress(0.5 + 0.4 * share))
     return puppet.take(transforms - skin.rest)
 

@@ -14,7 +14,9 @@ SEAM = 2.0
 def played(motion: Floats, frames: int, fps: float, settings: Prompting) -> Floats:
     """(frames, points, 3) offsets, at the motion's own pace. Unless it loops, it starts at rest."""
     time, count = np.arange(frames) / fps, len(motion)
-    passes = max(round(time[-1] / settings.seconds), 1) * time / time[-1]
+    passes = time / settings.seconds
+    if settings.loop:
+        passes *= max(round(passes[-1]), 1) / passes[-1]
     drift = (motion[-1] - motion[0]).mean(axis=0) * [1, 1, 0] * count / (count - 1)
     travel = 0 * drift if _repeats(motion) else drift
     on_the_spot = motion - travel * np.arange(count)[:, None, None] / count
@@ -28,9 +30,11 @@ def played(motion: Floats, frames: int, fps: float, settings: Prompting) -> Floa
     return offsets if settings.loop else _from_rest(offsets, time)
 
 
-def stretched(motion: Floats, frames: int, fps: float) -> Floats:
+def stretched(motion: Floats, frames: int, fps: float, loop: bool) -> Floats:
     """Over the whole shot, as its guides were."""
-    return _from_rest(_once(motion, np.linspace(0, 1, frames)), np.arange(frames) / fps)
+    share = np.linspace(0, 1, frames)
+    offsets = _from_rest(_once(motion, share), np.arange(frames) / fps)
+    return offsets - offsets[-1] * smoothstep(0.7, 1, share)[:, None, None] if loop else offsets
 
 
 def _repeats(motion: Floats) -> bool:

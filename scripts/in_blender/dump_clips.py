@@ -29,7 +29,9 @@ def play(action: Any) -> None:
         for bone in getattr(getattr(owner, "pose", None), "bones", ()):
             bone.matrix_basis.identity()
         if animation := owner.animation_data:
-            slot = next((s for s in action.slots if s.name_display == owner.name), None)
+            # The glTF importer names a slot for its owner, and the FBX importer names the action.
+            is_own = action.name.startswith(f"{owner.name}|")
+            slot = next((s for s in action.slots if is_own or s.name_display == owner.name), None)
             animation.use_nla, animation.action = False, slot and action
             if slot:
                 animation.action_slot = slot
@@ -45,9 +47,8 @@ def dump(path: Path, out: Path) -> None:
     for action in DATA.actions if parts else ():
         play(action)
         first, last = map(round, action.frame_range)
-        clips[f"clip {action.name}"] = np.array(
-            [posed(parts, f) for f in range(first, last + 1)[:LONGEST]]
-        )
+        frames = range(first, last + 1)[:LONGEST]
+        clips[f"clip {action.name}"] = np.array([posed(parts, frame) for frame in frames])
     if clips:
         shifts = starts(np.array([len(part.data.vertices) for part in parts]))
         triangles = [meshes.read_triangles(p.data) + n for p, n in zip(parts, shifts, strict=False)]

@@ -1,71 +1,76 @@
-"""Render the model card's pictures: prompted.py FOLDER, which has Quaternius's animals."""
+"""Render the model card's pictures, of meshes never trained on: prompted.py DATA_FOLDER."""
 
+import sys
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+import bpy
 import numpy as np
 from mathutils import Matrix
 
 from acron_wind import blender
-from directed import BLUE, CONTEXT, GREY, OPERATORS, PITCH, animal, frozen, linked, render, show
+from directed import BLUE, CONTEXT, GREY, OPERATORS, PITCH, frozen, linked, render, show
+from training.dataset import TEST_SHAPES
+from training.shapes import FAMILIES, bird, fish, make_mesh
 
-FRAMES = [1, 7, 13, 19, 31]
+Row = tuple[str, Callable[[], Any], Any]
+FRAMES = [1, 7, 13, 19, 43]
 FRONT, ABOVE, ASKEW = (Matrix.Rotation(angle, 4, "X") for angle in (0.1, 1.45, 0.6))
+SIDE = Matrix.Rotation(np.pi / 2, 4, "Z")
 
 
-def primitive(kind: str, scale: tuple[float, float, float], **options: Any) -> Callable[[], Any]:
-    def make() -> Any:
-        getattr(OPERATORS.mesh, f"primitive_{kind}_add")(**options)
-        CONTEXT.object.scale = scale
-        CONTEXT.view_layer.update()
-        return CONTEXT.object
-
-    return make
+def imported(name: str) -> Any:
+    path = Path(sys.argv[-1]) / f"{name}.glb"
+    OPERATORS.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
+    return linked(frozen(next(obj for obj in CONTEXT.selected_objects if obj.type == "MESH")))
 
 
-def palm() -> Any:
-    CONTEXT.scene.acron_wind.speed = 0
-    OPERATORS.acron_wind.grow_tree(species="palm", detail="MOBILE")
+def generated(family: Callable[..., Any]) -> Any:
+    position, triangles = make_mesh(TEST_SHAPES[FAMILIES.index(family)])
+    (mesh := bpy.data.meshes.new("Mesh")).from_pydata(position.tolist(), [], triangles.tolist())
+    return linked(mesh)
+
+
+def monkey() -> Any:
+    OPERATORS.mesh.primitive_monkey_add()
     return CONTEXT.object
 
 
-def still(name: str) -> Callable[[], Any]:
-    return lambda: linked(frozen(animal(name, "")))
+def flag() -> Any:
+    OPERATORS.mesh.primitive_grid_add(x_subdivisions=30, y_subdivisions=18, rotation=(1.57, 0, 0))
+    CONTEXT.object.scale.y = 0.6
+    CONTEXT.view_layer.update()
+    return CONTEXT.object
 
 
-monkey = primitive("monkey", (1, 1, 1))
-flag = primitive(
-    "grid", (1, 0.6, 1), x_subdivisions=30, y_subdivisions=18, rotation=(np.pi / 2, 0, 0)
-)
-GOOD = [
-    ("sways strongly to the left", palm, FRONT),
-    ("swims", still("Whale"), ABOVE @ Matrix.Rotation(np.pi / 2, 4, "Z")),
-    ("spins clockwise", monkey, FRONT),
+GOOD: list[Row] = [
+    ("sways strongly to the left", partial(imported, "plants/quaternius_PalmTree_1"), FRONT),
+    ("the bush wilts", partial(imported, "plants/quaternius_CommonTree_Dead_1"), FRONT),
+    ("swims", partial(generated, fish), ABOVE),
+    ("flaps its wings hard", partial(generated, bird), FRONT),
     ("a flag waving wildly in the wind", flag, ASKEW),
-    ("flaps its wings hard", still("Manta_ray"), FRONT),
+    ("spins clockwise", monkey, FRONT),
+    ("hops gently", partial(imported, "animated/quaternius_Husky"), SIDE),
 ]
-FAILED = [
-    ("flaps its wings hard", still("Stag"), Matrix.Rotation(np.pi / 2, 4, "Z")),
-    ("wags its tail", still("Wolf"), ABOVE @ Matrix.Rotation(np.pi / 2, 4, "Z")),
+FAILED: list[Row] = [
+    ("flaps its wings hard", partial(imported, "animated/quaternius_Wasp"), FRONT),
+    ("wags its tail", partial(imported, "animated/quaternius_Husky"), ABOVE @ SIDE),
 ]
 
 
-def picture(name: str, rows: list[tuple[str, Callable[[], Any], Any]], colour: Any) -> None:
+def picture(name: str, rows: list[Row], colour: Any) -> None:
     OPERATORS.wm.read_homefile(use_empty=True)
     for row, (prompt, make, view) in enumerate(rows):
         obj = make()
         OPERATORS.acron_wind.direct_motion(prompt=prompt, frame_end=48)
         show(obj, FRAMES, row, view @ Matrix.Scale(0.85, 4), colour, [])
-        OPERATORS.object.text_add(
-            location=(-1.25, -3, PITCH.z * row + 0.88), rotation=(np.pi / 2, 0, 0)
-        )
+        corner = (-1.25, -3, PITCH.z * row + 0.88)
+        OPERATORS.object.text_add(location=corner, rotation=(np.pi / 2, 0, 0))
         label = CONTEXT.object
-        label.data.body, label.data.size, label.color, label["is_shown"] = (
-            prompt,
-            0.24,
-            (0, 0, 0, 1),
-            True,
-        )
+        label.data.body, label.data.size = prompt, 0.24
+        label.color, label["is_shown"] = (0, 0, 0, 1), True
     render(name, len(rows))
 
 

@@ -102,6 +102,18 @@ def test_guides_are_landed_on_top_of_a_prompt():
     assert length(played(obj, FRAMES)[:, -1] - track(guide, FRAMES)).max() < 0.005
 
 
+def test_a_fish_goes_on_swimming_along_a_long_path():
+    obj, frames = bar(0.1), range(1, 97)
+    rest = positions(obj.data).astype(float)
+    nose, tail = rest[:, 0].argmax(), rest[:, 0].argmin()
+    guide = pull(rest[nose], (12, 0, 0), frames=(1, 96))
+    _, moved = prompted(obj, "swims quickly", frames, guides="Guides")
+    assert length(rest[nose] + moved[:, nose] - track(guide, frames)).max() < 0.005
+    aside = moved[:, tail, 1]
+    assert np.abs(np.fft.rfft(aside - aside.mean())).argmax() == 6
+    assert np.quantile(np.abs(stretches(obj, rest + moved) - 1).max(axis=0), 0.99) < 0.2
+
+
 def test_a_tree_takes_a_prompt_as_shape_keys():
     bpy.context.scene.acron_wind.speed = 0
     rest, moved = prompted(

@@ -70,8 +70,8 @@ class Model:
         for share, following in pairwise(SHARES):
             both = np.stack([state] * 2), np.full((2, 1, 1), share)
             told, untold = denoise(net, shapes, feature, *both, intents, guidance)
-            # Guides and a motion's size are metres, and would only be exaggerated.
-            told[:, :-1] += (TEXT_GUIDANCE - 1) * (told - untold)[:, :-1] * (guidance is None)
+            # Both have the guides, so only the text is stressed. The size would be exaggerated.
+            told[:, :-1] += (TEXT_GUIDANCE - 1) * (told - untold)[:, :-1]
             state = state + (told - state) * (following - share) / (1 - share)
 
         motion = sized(vae.decode(net, shapes, feature, np.stack([state[:, :-1]] * 2)))[0, :, :-1]
