@@ -19,6 +19,8 @@ LIVELY, FAR = 0.01, 0.6
 """Guides that move less than the first are pins, and past the second the model knows nothing."""
 MISS_REACH = 0.35
 """These three are shares of the mesh's size."""
+END_BAND, NEARLY_STILL = 0.02, 0.7
+"""Shares of its height, and of its mean motion."""
 
 
 def imagine(
@@ -58,7 +60,20 @@ def imagine(
     places = (skin.centre + offsets) @ rotation + shift[:, None]
     adjacency = proxy.adjacency[:nodes, :nodes]
     transforms = fit(puppet, body, adjacency, places, lambda share: progress(0.5 + 0.4 * share))
-    return puppet.take(transforms - skin.rest)
+    change = transforms - skin.rest
+    return puppet.take(change if len(guided) else _planted(puppet, change))
+
+
+def _planted(puppet: Puppet, change: Floats) -> Floats:
+    """A foot or a top that the model leaves nearly still is made quite still, or it would skate."""
+    height, usual = puppet.shell.position[:, 2], norm(change[:, :, 0]).mean()
+    for depth in (height - height.min(), height.max() - height):
+        end = np.flatnonzero(depth <= END_BAND * np.ptp(height))
+        middle = puppet.skin.rows(end[:: len(end) // 200 + 1]).mean(axis=0)
+        slip: Floats = middle @ change.reshape(len(change), -1, 3)
+        if norm(slip).mean() < NEARLY_STILL * usual:
+            return change - slip[:, None, None] * [[1], [0], [0], [0]]
+    return change
 
 
 def _towards_guides(puppet: Puppet, misses: Floats) -> Floats:

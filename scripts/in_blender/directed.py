@@ -108,6 +108,7 @@ def render(name: str, rows: int) -> None:
     )
     scene.camera = CONTEXT.object
     scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", 5 * PITCH.x
+    scene.camera.data.sensor_fit = "HORIZONTAL"
     scene.world = bpy.data.worlds.new("World")
     scene.world.color, scene.view_settings.view_transform = (1, 1, 1), "Standard"
     scene.render.engine, scene.display.shading.color_type = "BLENDER_WORKBENCH", "OBJECT"

@@ -46,6 +46,7 @@ def test_a_post_goes_the_way_that_it_is_told_and_keeps_its_foot(prompt, way):
     top = moved[:, rest[:, 2] > 1.8, :2].mean(axis=(0, 1))
     assert top @ way > 0.9 * length(top) > 0.03
     assert length(moved[:, rest[:, 2] < 0.1]).max() < 0.2 * length(moved).max()
+    assert length(moved[:, rest[:, 2] < 0.01].mean(axis=1)).max() < 0.002
     assert length(moved[0]).max() < 1e-9
     assert np.quantile(np.abs(stretches(obj, rest + moved) - 1).max(axis=0), 0.99) < 0.2
 
