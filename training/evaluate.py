@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from acron_wind.arrays import Floats
+from acron_wind.arrays import Bools, Floats
 from acron_wind.errors import AcronError
 from acron_wind.motion.learned.model import Model
 
@@ -16,6 +16,8 @@ from .dataset import Recording
 from .judge import agrees
 from .labels import Label
 from .measures import guide_errors, parity, prompted, strain, vae_error
+
+Asked = list[tuple[Label, str]]
 
 
 def row(check: str, result: str) -> None:
@@ -30,46 +32,39 @@ def report_clips(model: Model, cases: list[Case], source: str, with_solver: bool
         row(f"Five guides, {source}: {name}", f"{np.mean([each[name] for each in errors]):.4f}")
 
 
-def report_prompts(
-    model: Model, title: str, asked: list[tuple[Label, str]], cases: list[Case]
-) -> None:
+def report_prompts(model: Model, title: str, asked: Asked, cases: list[Case]) -> None:
     """A refused prompt counts as wrong."""
-    labels, takes = [label for label, _ in asked], dict[int, Floats]()
-    for number, ((_, prompt), case) in enumerate(zip(asked, cases, strict=True)):
+    labels, strains = [label for label, _ in asked], []
+    raw, finished = dict[int, Floats](), dict[int, Floats]()
+    for seed, ((_, prompt), case) in enumerate(zip(asked, cases, strict=True)):
         with suppress(AcronError):
-            takes[number] = prompted(model, case, prompt, seed=number)
+            raw[seed] = model.generate(case.proxy, model.understand(prompt), seed)
+            take = prompted(model, case, prompt, seed)
+            finished[seed] = take[:, case.vertex]
+            strains.append(strain(case, take))
 
-    def is_right(number: int, label: Label) -> bool:
-        case = cases[number]
-        return number in takes and agrees(label, case.proxy.position, takes[number][:, case.vertex])
+    def hits(takes: dict[int, Floats], wanted: list[Label]) -> Bools:
+        places = (case.proxy.position for case in cases)
+        pairs = enumerate(zip(wanted, places, strict=True))
+        return np.array([n in takes and agrees(*pair, takes[n]) for n, pair in pairs])
 
-    others = np.random.default_rng(5).permutation(len(labels))
-    right = np.array([is_right(number, label) for number, label in enumerate(labels)])
-    shuffled = np.mean([is_right(number, labels[other]) for number, other in enumerate(others)])
-    refused, kinds = 1 - len(takes) / len(cases), np.array([label.kind for label in labels])
-    shares = f"{right.mean():.1%} right, {refused:.1%} refused; shuffled, {shuffled:.1%}"
-    row(f"{title}, {len(cases)} cases", shares)
-    row(
-        "By kind",
-        ", ".join(f"{kind} {right[kinds == kind].mean():.0%}" for kind in np.unique(kinds)),
-    )
-    strains = np.array([strain(cases[number], take) for number, take in takes.items()])
-    row(
-        "99% of edges change by under 20%",
-        f"{(strains < 0.2).mean():.1%}; worst {strains.max():.1%}",
-    )
+    shuffled = [labels[n] for n in np.random.default_rng(5).permutation(len(labels))]
+    right, kinds = hits(raw, labels), np.array([label.kind for label in labels])
+    by_kind = (f"{kind} {right[kinds == kind].mean():.0%}" for kind in np.unique(kinds))
+    row(f"{title}, {len(cases)} cases", f"{1 - len(raw) / len(cases):.1%} refused")
+    row("Right, from the model", f"{right.mean():.1%}: {', '.join(by_kind)}")
+    row("Right, as shape keys", f"{hits(finished, labels).mean():.1%}")
+    row("Right, with the prompts shuffled", f"{hits(finished, shuffled).mean():.1%}")
+    row("The most that 99% of edges change by", f"{max(strains):.1%}")
 
 
 def report_refusals(model: Model, prompts: list[str]) -> None:
-    accepted = 0
+    refused = len(prompts)
     for prompt in prompts:
         with suppress(AcronError):
             model.understand(prompt)
-            accepted += 1
-    row(
-        f"Outside its range, {len(prompts)} free prompts",
-        f"{1 - accepted / len(prompts):.1%} refused",
-    )
+            refused -= 1
+    row("Free prompts outside its range", f"{refused} of {len(prompts)} refused")
 
 
 def main() -> None:
