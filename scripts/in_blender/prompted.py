@@ -16,7 +16,7 @@ from training.dataset import TEST_SHAPES
 from training.shapes import FAMILIES, bird, fish, make_mesh
 
 Row = tuple[str, Callable[[], Any], Any]
-FRAMES = [1, 7, 13, 19, 43]
+FRAMES = [1, 8, 15, 25, 37]
 FRONT, ABOVE, ASKEW = (Matrix.Rotation(angle, 4, "X") for angle in (0.1, 1.45, 0.6))
 SIDE = Matrix.Rotation(np.pi / 2, 4, "Z")
 
@@ -47,12 +47,12 @@ def flag() -> Any:
 
 GOOD: list[Row] = [
     ("sways strongly to the left", partial(imported, "plants/quaternius_PalmTree_1"), FRONT),
-    ("the bush wilts", partial(imported, "plants/quaternius_CommonTree_Dead_1"), FRONT),
-    ("swims", partial(generated, fish), ABOVE),
+    ("twists hard", partial(imported, "plants/quaternius_CommonTree_Dead_1"), FRONT),
+    ("swims hard", partial(generated, fish), ABOVE),
     ("flaps its wings hard", partial(generated, bird), FRONT),
     ("a flag waving wildly in the wind", flag, ASKEW),
     ("spins clockwise", monkey, FRONT),
-    ("hops gently", partial(imported, "animated/quaternius_Husky"), SIDE),
+    ("hops", partial(imported, "animated/quaternius_Husky"), SIDE),
 ]
 FAILED: list[Row] = [
     ("flaps its wings hard", partial(imported, "animated/quaternius_Wasp"), FRONT),
