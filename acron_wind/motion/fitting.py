@@ -20,17 +20,14 @@ PASSES, BATCH, EDGES, TRIAL_FRAMES = 5, 100, 3000, 24
 def fit(
     puppet: Puppet, body: Body, adjacency: Bools, places: Floats, progress: Callable[[float], None]
 ) -> Floats:
-    """(frames, nodes, 4, 3) transforms, by the first compromise that stretches little enough.
-
-    Guides may ask for stretch, so with them the bending is never given up.
-    """
+    """(frames, nodes, 4, 3) transforms, by the first compromise that stretches little enough."""
     skin, shell = puppet.skin, puppet.shell
     sides = shell.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
     ends = sides[np.random.default_rng(0).permutation(len(sides))[:EDGES]]
     to_edges = skin.rows(ends[:, 0]) - skin.rows(ends[:, 1])
     length = norm(shell.position[ends[:, 0]] - shell.position[ends[:, 1]])
     trial = np.random.default_rng(0).permutation(len(places))[:TRIAL_FRAMES]
-    for pull, kept in COMPROMISES[: 3 if len(puppet.start) else None]:
+    for pull, kept in _compromises(puppet, body, places):
         fitter = _Fitter(puppet, body, adjacency, pull, kept)
         transforms = fitter.solve(places[trial], puppet.offsets[trial])
         change = norm(to_edges @ transforms.reshape(len(trial), -1, 3)) / length - 1
@@ -41,6 +38,15 @@ def fit(
         progress(rows.start / len(places))
         batches.append(fitter.solve(places[rows], puppet.offsets[rows]))
     return np.concatenate(batches)
+
+
+def _compromises(puppet: Puppet, body: Body, places: Floats) -> tuple[tuple[float, float], ...]:
+    if len(puppet.start):  # Guides may ask for stretch, so the bending is never given up.
+        return COMPROMISES[:3]
+    # The model's error grows with the distance moved, and is all the bending that a spin has.
+    whole, _ = fit_rigid(puppet.skin.centre, places, body.mass)
+    turns_round = np.trace(whole, axis1=1, axis2=2).min() < -0.5
+    return ((200, 0),) if turns_round else COMPROMISES
 
 
 class _Fitter:

@@ -75,7 +75,7 @@ def test_a_monkey_spins_whole(word, sign):
     ear, other = (rest + moved)[:, [rest[:, 0].argmax(), rest[:, 0].argmin()]].swapaxes(0, 1)
     turn = np.unwrap(np.arctan2(*(ear - other).T[1::-1]))
     assert sign * (turn[-1] - turn[0]) == pytest.approx(2 * np.pi, abs=0.5)
-    assert np.quantile(np.abs(stretches(obj, rest + moved) - 1).max(axis=0), 0.99) < 0.2
+    assert np.abs(stretches(obj, rest + moved) - 1).max() < 0.02
 
 
 def test_seeds_differ_and_each_repeats():
