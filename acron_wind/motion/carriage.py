@@ -6,7 +6,7 @@ together and move a little, are limbs in motion, and the body holds its place.
 
 import numpy as np
 
-from ..arrays import Floats, dot, norm
+from ..arrays import UP, Floats, cross, dot, norm
 from .rigid import fit_rigid
 
 KINSHIP = 0.4
@@ -16,7 +16,7 @@ REACH, PINNED_REACH = 0.35, 0.5
 HOLD = 30.0
 UPRIGHT = 1.7
 """Turning is held back more than shifting, as if the body were this much larger."""
-TOW = 1e-3
+TOW, FLANK = 1e-3, 0.05
 RIGHTING = 4.0
 """How often a second a towed body turns back, for each unit of hold."""
 
@@ -33,13 +33,19 @@ def carry(
     rotation, shift = fit_rigid(points, goals, np.concatenate([vote, hold * mass]))
 
     # One guide, or a row of them, leaves the turn open. The body then trails as if towed.
-    points, weight = np.concatenate([start, centre]), np.concatenate([vote, TOW * mass])
+    # Two points on its flanks are drawn level, or it would roll a little more in every bend.
+    share = vote / vote.sum()
+    ahead = share @ start - mass @ centre
+    flanks = side = np.outer([1, -1], cross(UP, ahead)) * FLANK / (norm(ahead) + 0.01)
+    points = np.concatenate([start, centre, share @ start + flanks])
+    weight = np.concatenate([vote, TOW * mass, [TOW / 2] * 2])
     trailing, righting = centre, 1 - np.exp(-RIGHTING * hold / rate)
     for step in range(len(targets)):
-        goal = points @ rotation[step] + shift[step]
-        goal[len(start) :] = trailing + righting * (goal[len(start) :] - trailing)
+        led, upright = (each @ rotation[step] + shift[step] for each in (start, centre))
+        trailing = trailing + righting * (upright - trailing)
+        goal = np.concatenate([led, trailing, share @ led + side * (1 - UP)])
         rotation[step], shift[step] = fit_rigid(points, goal, weight)
-        trailing = centre @ rotation[step] + shift[step]
+        trailing, side = centre @ rotation[step] + shift[step], flanks @ rotation[step]
     return rotation, shift
 
 

@@ -8,19 +8,16 @@ from ..arrays import Floats, norm
 from .body import make_body
 from .carriage import carry
 from .fitting import fit
+from .holds import facing_pins, planted, towards_guides
 from .learned.model import Model
 from .learned.proxy import Proxy
 from .settings import Prompting
 from .splines import through
 from .takes import Direction, Puppet, Take
-from .timing import played, stretched
+from .timing import played, steadied, stretched
 
 LIVELY, FAR = 0.01, 0.6
-"""Guides that move less than the first are pins, and past the second the model knows nothing."""
-MISS_REACH = 0.35
-"""These three are shares of the mesh's size."""
-END_BAND, NEARLY_STILL = 0.02, 0.7
-"""Shares of its height, and of its mean motion."""
+"""Shares of the mesh's size. Guides that move less are pins, and the model knows none farther."""
 
 
 def imagine(
@@ -52,32 +49,14 @@ def imagine(
         offsets = stretched(motion[:, :nodes] / scale, frames, job.fps, settings.loop)
     else:
         # Pins say nothing of the motion, so they only hold what the prompt alone gives.
-        motion = model.generate(proxy, meant, job.seed) * bool(meant.any())
-        offsets = played(motion[:, :nodes] / scale, frames, job.fps, settings)
+        motion = model.generate(proxy, meant, job.seed)[:, :nodes] * bool(meant.any()) / scale
+        motion = facing_pins(skin.centre, guided, steadied(skin.centre, motion))
+        offsets = played(motion, frames, job.fps, settings)
     progress(0.45)
-    offsets += _towards_guides(puppet, own - offsets[:, guided])
+    offsets += towards_guides(puppet, own - offsets[:, guided])
 
     places = (skin.centre + offsets) @ rotation + shift[:, None]
     adjacency = proxy.adjacency[:nodes, :nodes]
     transforms = fit(puppet, body, adjacency, places, lambda share: progress(0.5 + 0.4 * share))
     change = transforms - skin.rest
-    return puppet.take(change if len(guided) else _planted(puppet, change))
-
-
-def _planted(puppet: Puppet, change: Floats) -> Floats:
-    """A foot or a top that the model leaves nearly still is made quite still, or it would skate."""
-    height, usual = puppet.shell.position[:, 2], norm(change[:, :, 0]).mean()
-    for depth in (height - height.min(), height.max() - height):
-        end = np.flatnonzero(depth <= END_BAND * np.ptp(height))
-        middle = puppet.skin.rows(end[:: len(end) // 200 + 1]).mean(axis=0)
-        slip: Floats = middle @ change.reshape(len(change), -1, 3)
-        if norm(slip).mean() < NEARLY_STILL * usual:
-            return change - slip[:, None, None] * [[1], [0], [0], [0]]
-    return change
-
-
-def _towards_guides(puppet: Puppet, misses: Floats) -> Floats:
-    """(frames, nodes, 3) what the model has missed of the guides, spread by Shepard's weights."""
-    weight = (norm(puppet.skin.centre[:, None] - puppet.start) + 0.01) ** -3.0
-    spread: Floats = weight / (weight.sum(axis=1, keepdims=True) + MISS_REACH**-3) @ misses
-    return spread
+    return puppet.take(change if len(guided) else planted(puppet, change))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import TAU, Floats, norm, smoothstep
+from .rigid import fit_rigid
 from .settings import Prompting
 from .splines import through
 
@@ -35,6 +36,17 @@ def stretched(motion: Floats, frames: int, fps: float, loop: bool) -> Floats:
     share = np.linspace(0, 1, frames)
     offsets = _from_rest(_once(motion, share), np.arange(frames) / fps)
     return offsets - offsets[-1] * smoothstep(0.7, 1, share)[:, None, None] if loop else offsets
+
+
+def steadied(rest: Floats, motion: Floats) -> Floats:
+    """One that turns right round is retimed to turn evenly, since the eye catches any lurch."""
+    passes = np.linspace(0, 1, 8 * len(motion) + 1)
+    turn, _ = fit_rigid(rest, rest + _periodic(motion, passes), np.ones(len(rest)))
+    yaw = np.unwrap(np.arctan2(turn[:, 0, 1], turn[:, 0, 0]))
+    if abs(yaw[-1] - yaw[0]) < np.pi:
+        return motion
+    share = np.maximum.accumulate((yaw - yaw[0]) / (yaw[-1] - yaw[0]))
+    return _periodic(motion, np.interp(np.arange(len(motion)) / len(motion), share, passes))
 
 
 def _repeats(motion: Floats) -> bool:

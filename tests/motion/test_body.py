@@ -167,6 +167,16 @@ def test_a_body_towed_round_a_bend_trails_its_guide():
     assert abs(stretches(obj, motion) - 1).max() < 0.05
 
 
+@pytest.mark.parametrize("height", [-0.3, 0.3])
+def test_a_body_towed_along_a_level_path_does_not_roll(height):
+    obj = tube(np.linspace([0, 0, 0], [2, 0, height], 25), 0.15)
+    curve([(x, y, height) for x, y in ((2, 0), (6, 0), (10, 4), (6, 8), (0, 8))])
+    direct(120)
+    motion = played(obj, range(1, 121, 7))
+    flanks = motion[:, 12 * 12 + 3] - motion[:, 12 * 12 + 9]
+    assert np.abs(flanks[:, 2] / length(flanks)).max() < np.sin(np.radians(8))
+
+
 def test_a_small_move_of_a_lone_guide_leaves_the_body_unless_hold_is_off():
     obj, far_end = flag(), []
     pull((2, 0, 1.2), (0, 0.2, 0))

@@ -7,7 +7,8 @@ import pytest
 from acron_wind.blender import preferences
 from acron_wind.motion.learned import weights
 from acron_wind.resources import WEIGHTS
-from support.directing import bar, direct, flag, length, played, pull, stretches, track, tube
+from support.directing import bar, direct, flag, guide, length, played, pull, stretches, track, tube
+from support.gltf import Glb
 from support.scene import grow, positions, predicted
 
 FRAMES = range(1, 49)
@@ -75,6 +76,7 @@ def test_a_monkey_spins_whole(word, sign):
     ear, other = (rest + moved)[:, [rest[:, 0].argmax(), rest[:, 0].argmin()]].swapaxes(0, 1)
     turn = np.unwrap(np.arctan2(*(ear - other).T[1::-1]))
     assert sign * (turn[-1] - turn[0]) == pytest.approx(2 * np.pi, abs=0.5)
+    assert np.std(np.diff(turn)[6:]) < 0.12 * abs(np.diff(turn).mean())
     assert np.abs(stretches(obj, rest + moved) - 1).max() < 0.02
 
 
@@ -113,6 +115,27 @@ def test_a_fish_goes_on_swimming_along_a_long_path():
     aside = moved[:, tail, 1]
     assert np.abs(np.fft.rfft(aside - aside.mean())).argmax() == 6
     assert np.quantile(np.abs(stretches(obj, rest + moved) - 1).max(axis=0), 0.99) < 0.2
+
+
+@pytest.mark.parametrize("pole", [0, 2])
+def test_a_flag_flies_from_whichever_edge_is_pinned(pole):
+    obj = flag()
+    for height in (0, 0.6, 1.2):
+        guide((pole, 0, height))
+    rest, moved = prompted(obj, "a flag waving in the wind", guides="Guides")
+    reach = np.ptp(moved[..., 1], axis=0)
+    assert reach[rest[:, 0] == pole][[0, 6, 12]].max() < 0.002
+    assert reach[rest[:, 0] == 2 - pole].mean() > 0.25
+
+
+def test_export_takes_a_prompted_tree_at_rest(tmp_path):
+    tree = grow("birch", detail="MOBILE")
+    bpy.ops.acron_wind.export(filepath=str(tmp_path / "before.glb"))
+    prompted(tree, "bends hard to the left")
+    bpy.ops.acron_wind.export(filepath=str(tmp_path / "after.glb"))
+    before, after = (Glb(tmp_path / f"{name}.glb").positions() for name in ("before", "after"))
+    assert after == pytest.approx(before, abs=1e-4)
+    assert not any(key.mute for key in tree.data.shape_keys.key_blocks)
 
 
 def test_a_tree_takes_a_prompt_as_shape_keys():

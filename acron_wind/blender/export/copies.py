@@ -13,6 +13,7 @@ from ...simulation import Bake
 from ...trees.collider import trunk_outline
 from ...wind import Columns
 from ...wind.columns import with_anchors
+from ..motion.shape_keys import has_motion, own_keys
 from ..nodes.names import COLUMNS, PIVOT
 from ..scene import meshes
 from ..scene.bakes import holder_of, read_bake
@@ -44,6 +45,11 @@ def stage_tree(
         group["fbx_type"] = "LodGroup"
 
     levels, bake = [], _bake_of(job, tree)
+    if has_motion(tree.data):
+        job.notes.append(
+            f"'{tree.name}' goes out with its sway. For its prompted motion, use Blender's own "
+            "glTF or FBX exporter."
+        )
     for index, source in enumerate(chain):
         # A level with no modifiers of the artist's takes its tree's.
         has_own = is_adopted(source) or len(source.modifiers) > len(sway_modifiers(source))
@@ -130,9 +136,11 @@ def _collider_mesh(level: Level) -> Any:
 
 
 def _rest_mesh(source: Any, modified: Any, scene: Any) -> Any:
-    """A copy of a mesh with an object's modifiers applied, but not the sway."""
-    still = modified.copy()
+    """A copy of a mesh with an object's modifiers applied, but not the sway or a prompt's pose."""
+    still, directed = modified.copy(), [key for key in own_keys(source) if not key.mute]
     try:
+        for key in directed:
+            key.mute = True
         still.data = source
         # A billboard has no faces to spare.
         is_flat = any(map(is_billboard, source.materials))
@@ -151,5 +159,7 @@ def _rest_mesh(source: Any, modified: Any, scene: Any) -> Any:
             rewrite_columns(mesh, Record(source).recipe)
     finally:
         bpy.data.objects.remove(still)
+        for key in directed:
+            key.mute = False
     mesh.id_properties_clear()
     return mesh

@@ -63,7 +63,7 @@ def find_collection(name: str, obj: Any) -> Any:
         raise AcronError(f"There is no collection '{name}'. {hint}".strip())
     if collection := bpy.data.collections[name] if name else obj.acron_wind.motion.guides:
         return collection
-    raise AcronError(f"'{obj.name}' has no guides. Draw one, or choose a collection of them.")
+    raise AcronError(f"'{obj.name}' has no guides. Draw one, choose some, or type a prompt.")
 
 
 def guide_objects(collection: Any) -> list[Any]:

@@ -27,7 +27,7 @@ class ACRON_WIND_PT_direct(SidebarPanel):
         if obj != context.object:
             layout.label(text=obj.name, icon="OUTLINER_OB_MESH")
         column = layout.column(align=True)
-        column.prop(settings, "prompt", text="", placeholder="sways gently to the left")
+        column.prop(settings, "prompt", text="", placeholder="Type a motion, such as: sways")
         if is_prompted := Prompting(**read_section(settings, Prompting)).is_asked:
             row = column.row(align=True)
             row.prop(settings, "seed")
