@@ -1,0 +1,104 @@
+"""Measure weights on meshes and phrasings that were kept out of training. Prints Markdown rows."""
+
+from argparse import ArgumentParser
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from acron_wind.arrays import Bools, Floats
+from acron_wind.errors import AcronError
+from acron_wind.motion.learned.model import Model
+
+from .captions import OTHER, caption, free_prompts
+from .cases import Case, generated_cases, recorded_cases
+from .dataset import Recording
+from .judge import agrees
+from .labels import Label
+from .measures import guide_errors, parity, prompted, strain, vae_error
+
+Asked = list[tuple[Label, str]]
+
+
+def row(check: str, result: str) -> None:
+    print(f"| {check} | {result} |", flush=True)
+
+
+def report_clips(model: Model, cases: list[Case], source: str, with_solver: bool) -> None:
+    vae_mean = np.mean([vae_error(model, case) for case in cases])
+    row(f"VAE, {len(cases)} {source} clips", f"{vae_mean:.1%} of the motion")
+    errors = [guide_errors(model, case, with_solver) for case in cases]
+    for name in errors[0]:
+        row(f"Five guides, {source}: {name}", f"{np.mean([each[name] for each in errors]):.4f}")
+
+
+def report_prompts(model: Model, title: str, asked: Asked, cases: list[Case]) -> None:
+    """A refused prompt counts as wrong."""
+    labels, strains = [label for label, _ in asked], []
+    raw, finished = dict[int, Floats](), dict[int, Floats]()
+    for seed, ((_, prompt), case) in enumerate(zip(asked, cases, strict=True)):
+        with suppress(AcronError):
+            raw[seed] = model.generate(case.proxy, model.understand(prompt), seed)
+            take = prompted(model, case, prompt, seed)
+            finished[seed] = take[:, case.vertex]
+            strains.append(strain(case, take))
+
+    def hits(takes: dict[int, Floats], wanted: list[Label]) -> Bools:
+        places = (case.proxy.position for case in cases)
+        pairs = enumerate(zip(wanted, places, strict=True))
+        return np.array([n in takes and agrees(*pair, takes[n]) for n, pair in pairs])
+
+    shuffled = [labels[n] for n in np.random.default_rng(5).permutation(len(labels))]
+    right, kinds = hits(raw, labels), np.array([label.kind for label in labels])
+    by_kind = (f"{kind} {right[kinds == kind].mean():.0%}" for kind in np.unique(kinds))
+    row(f"{title}, {len(cases)} cases", f"{1 - len(raw) / len(cases):.1%} refused")
+    row("Right, from the model", f"{right.mean():.1%}: {', '.join(by_kind)}")
+    row("Right, as shape keys", f"{hits(finished, labels).mean():.1%}")
+    row("Right, with the prompts shuffled", f"{hits(finished, shuffled).mean():.1%}")
+    row("The most that 99% of edges change by", f"{max(strains):.1%}")
+
+
+def report_refusals(model: Model, prompts: list[str]) -> None:
+    refused = len(prompts)
+    for prompt in prompts:
+        with suppress(AcronError):
+            model.understand(prompt)
+            refused -= 1
+    row("Free prompts outside its range", f"{refused} of {len(prompts)} refused")
+
+
+def main() -> None:
+    parser = ArgumentParser(prog="python -m training.evaluate", description=__doc__)
+    parser.add_argument("weights", type=Path, nargs="?", help="default: the add-on's motion.npz")
+    parser.add_argument("--recordings", type=Path, help="a folder from scripts/run.py dump_clips")
+    parser.add_argument("--cases", type=int, default=200)
+    parser.add_argument("--ablation", action="store_true", help="skip the prompts and the solver")
+    given = parser.parse_args()
+    model, random = Model.load(given.weights), np.random.default_rng(5)
+    sizes, paths = model.net.sizes, given.recordings.glob("*.npz") if given.recordings else []
+    held_out = [each for each in map(Recording.read, sorted(paths)) if each.is_held_out]
+    labels = [Label.draw(random) for _ in range(given.cases)]
+    cases = generated_cases(
+        sizes, labels[: given.cases // 4] if given.ablation else labels, held_out
+    )
+
+    row("numpy against PyTorch", f"{parity(model, cases[0]):.1e}")
+    report_clips(model, cases[: given.cases // 4], "generated", not given.ablation)
+    if held_out:
+        report_clips(model, recorded_cases(sizes, held_out), "recorded", not given.ablation)
+    if given.ablation:
+        return
+    asked = [(label, caption(label, random, new_frames=True)) for label in labels]
+    report_prompts(model, "Unseen sentence frames", asked, cases)
+    asked = [
+        (label, caption(label, random, new_frames=True, new_verbs=True)) for label in labels[::2]
+    ]
+    report_prompts(model, "Unseen verbs too", asked, cases[::2])
+    asked = [(label, prompt) for label, prompt in free_prompts() if label != OTHER]
+    cases = generated_cases(sizes, [label for label, _ in asked], held_out)
+    report_prompts(model, "Free prompts", asked, cases)
+    report_refusals(model, [prompt for label, prompt in free_prompts() if label == OTHER])
+
+
+if __name__ == "__main__":
+    main()
