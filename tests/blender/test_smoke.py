@@ -62,6 +62,13 @@ def test_simulate_collide_save_and_clear(tmp_path):
     assert furthest(evaluated(bpy.data.objects["Palm"], 4), swayed) == 0
 
 
+def test_a_prompt_moves_a_mesh():
+    bpy.ops.mesh.primitive_cone_add(vertices=6, radius1=0.2)
+    cone = bpy.context.object
+    bpy.ops.acron_wind.direct_motion(prompt="bends to the left", frame_end=6)
+    assert evaluated(cone, 6)[-1, 0] < -0.2
+
+
 def test_the_add_on_can_be_turned_off_and_on():
     module = acron_wind.__name__.removesuffix(".acron_wind")
     bpy.ops.preferences.addon_disable(module=module)
