@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from acron_wind.arrays import Bools, Floats
+from acron_wind.arrays import Bools, Floats, norm
 from acron_wind.errors import AcronError
 from acron_wind.motion.learned.model import Model
 
@@ -58,6 +58,17 @@ def report_prompts(model: Model, title: str, asked: Asked, cases: list[Case]) ->
     row("The most that 99% of edges change by", f"{max(strains):.1%}")
 
 
+def report_seeds(model: Model, asked: Asked, cases: list[Case]) -> None:
+    gaps, repeats = [], 0
+    for (_, prompt), case in zip(asked, cases, strict=True):
+        with suppress(AcronError):
+            first, second, again = (prompted(model, case, prompt, seed) for seed in (1, 2, 1))
+            gaps.append(norm(first - second).mean() / norm(first).mean())
+            repeats += np.array_equal(first, again)
+    apart = f"{np.median(gaps):.0%} of the motion at the median, and at least {min(gaps):.0%}"
+    row(f"Two seeds, {len(gaps)} cases", f"differ by {apart}; {repeats} repeat exactly")
+
+
 def report_refusals(model: Model, prompts: list[str]) -> None:
     refused = len(prompts)
     for prompt in prompts:
@@ -90,6 +101,7 @@ def main() -> None:
         return
     asked = [(label, caption(label, random, new_frames=True)) for label in labels]
     report_prompts(model, "Unseen sentence frames", asked, cases)
+    report_seeds(model, asked[::10], cases[::10])
     asked = [
         (label, caption(label, random, new_frames=True, new_verbs=True)) for label in labels[::2]
     ]
