@@ -47,6 +47,17 @@ def sideways(direction: Floats) -> Floats:
     return unit(side)
 
 
+def nearest_rotations(matrices: Floats) -> Floats:
+    """(..., 3, 3) never a reflection."""
+    left, _, right = np.linalg.svd(matrices)
+    rotations: Floats = left @ right
+    x, y, z = np.moveaxis(rotations, -2, 0)
+    if (is_mirror := dot(cross(x, y), z) < 0).any():
+        left[..., 2] *= np.where(is_mirror, -1, 1)[..., None]
+        rotations = left @ right
+    return rotations
+
+
 def mix(start: Floats | float, end: Floats | float, share: Floats) -> Floats:
     return start + (end - start) * share
 
@@ -64,6 +75,11 @@ def along_paths(paths: Floats, share: Floats) -> Floats:
     start = paths[row, node]
     points: Floats = start + (paths[row, node + 1] - start) * (place - node)[..., None]
     return points
+
+
+def sides(triangles: Ints) -> Ints:
+    """(triangles * 3, 2) the ends of each one's edges."""
+    return triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
 
 
 def starts(counts: Ints) -> Ints:

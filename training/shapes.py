@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acron_wind.arrays import TAU, UP, Floats, Ints, across, cross, starts, unit
+from acron_wind.arrays import TAU, UP, Floats, Ints, across, cross, sides, starts, unit
 
 Random = np.random.Generator
 X, Y = np.eye(3)[:2]
@@ -26,7 +26,7 @@ class Mesh(NamedTuple):
 
     @property
     def edges(self) -> Ints:
-        return self.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+        return sides(self.triangles)
 
 
 def grid(points: Floats) -> Mesh:
@@ -111,8 +111,8 @@ def soft_body(random: Random) -> list[Mesh]:
         return [tube(0 * X, UP, (radius * random.uniform(0.2, 1, random.integers(2, 5))).tolist())]
     if style == 2:
         corners = np.indices((2, 2, 2)).reshape(3, 8).T * random.uniform(0.4, 1, 3)
-        sides = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]]
-        return [Mesh(corners, _halves(np.array(sides)))]
+        quads = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]]
+        return [Mesh(corners, _halves(np.array(quads)))]
     if style == 3:
         around, over = np.linspace(0, TAU, 25)[:, None, None], np.linspace(0, TAU, 9)[:, None]
         up, aside = random.permutation([UP, Y])

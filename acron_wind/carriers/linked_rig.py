@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import UP, Floats, Ints, sum_by
+from ..arrays import UP, Floats, Ints, nearest_rotations, sum_by
 from ..simulation import Bake
 from ..simulation.bake import joint_places
 from ..simulation.links import Links
-from ..simulation.rotations import nearest_rotations, turned
+from ..simulation.rotations import turned
 from ..skeleton import Skeleton
 from ..wind import Binding
 from .posing import Poses

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ..arrays import TAU, Floats, norm
+from ..arrays import TAU, Floats, nearest_rotations, norm
 from .body import Body
-from .rigid import nearest_rotations
 from .settings import Response
 from .skin import Skin
 

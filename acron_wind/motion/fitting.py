@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Bools, Floats, norm
+from ..arrays import Bools, Floats, nearest_rotations, norm, sides
 from .body import Body
 from .dynamics import GRIP, RIGIDITY
-from .rigid import fit_rigid, nearest_rotations
+from .rigid import fit_rigid
+from .shell import lengths
 from .takes import Puppet
 
 MOST_STRETCH, STRETCHED_SHARE = 0.17, 0.007
@@ -22,10 +23,9 @@ def fit(
 ) -> Floats:
     """(frames, nodes, 4, 3) transforms, by the first compromise that stretches little enough."""
     skin, shell = puppet.skin, puppet.shell
-    sides = shell.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
-    ends = sides[np.random.default_rng(0).permutation(len(sides))[:EDGES]]
+    ends = np.random.default_rng(0).permutation(sides(shell.triangles))[:EDGES]
     to_edges = skin.rows(ends[:, 0]) - skin.rows(ends[:, 1])
-    length = norm(shell.position[ends[:, 0]] - shell.position[ends[:, 1]])
+    length = lengths(shell.position, ends)
     trial = np.random.default_rng(0).permutation(len(places))[:TRIAL_FRAMES]
     for pull, kept in _compromises(puppet, body, places):
         fitter = _Fitter(puppet, body, adjacency, pull, kept)

@@ -31,7 +31,7 @@ def imagine(
     puppet, frames, sizes = Puppet(job, progress), len(job.offsets), model.net.sizes
     skin, nodes, targets = puppet.skin, len(puppet.skin.centre), puppet.start + puppet.offsets
     proxy, scale = Proxy.of(puppet.shell, skin, sizes.tokens)
-    body = make_body(puppet.shell, skin, 8 ** (2 * job.response.stiffness - 1))
+    body = make_body(puppet.shell, skin, job.response.bending)
     corners, weights = puppet.anchors.corners, puppet.anchors.weights
     guided = skin.cell[corners[np.arange(len(corners)), weights.argmax(axis=1)]]
 
@@ -47,11 +47,13 @@ def imagine(
         paths = through(np.linspace(0, 1, frames), own, np.linspace(0, 1, sizes.frames))
         motion = model.generate(proxy, meant, job.seed, guided, paths * scale)
         offsets = stretched(motion[:, :nodes] / scale, frames, job.fps, settings.loop)
-    else:
+    elif meant.any():
         # Pins say nothing of the motion, so they only hold what the prompt alone gives.
-        motion = model.generate(proxy, meant, job.seed)[:, :nodes] * bool(meant.any()) / scale
+        motion = model.generate(proxy, meant, job.seed)[:, :nodes] / scale
         motion = facing_pins(skin.centre, guided, steadied(skin.centre, motion))
         offsets = played(motion, frames, job.fps, settings)
+    else:
+        offsets = np.zeros((frames, nodes, 3))
     progress(0.45)
     offsets += towards_guides(puppet, own - offsets[:, guided])
 

@@ -1,19 +1,6 @@
-"""Rotations and rigid fits. Points are rows, so a rotation multiplies from the right."""
+"""Rigid fits. Points are rows, so a rotation multiplies from the right."""
 
-import numpy as np
-
-from ..arrays import Floats, cross, dot
-
-
-def nearest_rotations(matrices: Floats) -> Floats:
-    """(..., 3, 3) never a reflection."""
-    left, _, right = np.linalg.svd(matrices)
-    rotations: Floats = left @ right
-    x, y, z = np.moveaxis(rotations, -2, 0)
-    if (is_mirror := dot(cross(x, y), z) < 0).any():
-        left[..., 2] *= np.where(is_mirror, -1, 1)[..., None]
-        rotations = left @ right
-    return rotations
+from ..arrays import Floats, nearest_rotations
 
 
 def fit_rigid(points: Floats, moved: Floats, weight: Floats) -> tuple[Floats, Floats]:

@@ -26,6 +26,11 @@ class Response(Section):
         0.5, 0, 10, "Let guides stretch the surface between them by this share", "", (0, 2)
     )
 
+    @property
+    def bending(self) -> float:
+        """The factor that `stiffness` puts on the body's depth."""
+        return float(8 ** (2 * self.stiffness - 1))
+
 
 @dataclass(frozen=True)
 class Pacing(Section):

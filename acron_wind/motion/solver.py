@@ -18,7 +18,7 @@ IMPERFECTION = 0.05
 def direct(job: Direction, progress: Callable[[float], None] = lambda _share: None) -> Take:
     puppet = Puppet(job, progress)
     skin, taut = puppet.skin, tautness(job.response, len(puppet.start))
-    body = make_body(puppet.shell, skin, 8 ** (2 * job.response.stiffness - 1) / taut**0.5)
+    body = make_body(puppet.shell, skin, job.response.bending / taut**0.5)
     steps = _steps(job, skin, body, puppet.start + puppet.offsets, puppet.around.apart)
     change = np.zeros((len(job.offsets), *skin.rest.shape))
     for frame, transforms in _frames(

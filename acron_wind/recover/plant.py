@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, norm
+from ..arrays import Floats, Ints, norm, sides
 from ..errors import AcronError
 from ..skeleton import Skeleton
 from ..trees.traits import Traits
@@ -88,7 +88,7 @@ def recover(
 
 def gentlest_gains(soup: Soup, plant: Recovered, traits: Traits) -> Gains:
     """The sway moves vertices without turning them, so it must be less where it would stretch."""
-    ends = soup.triangles[:: len(soup.triangles) // 3000 + 1][:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+    ends = sides(soup.triangles[:: len(soup.triangles) // 3000 + 1])
     edges = ends[norm(np.diff(soup.position[ends], axis=1)[:, 0]) > 1e-6].T.ravel()
     position, wood = soup.position[edges], traits.wind
     hertz = stem_frequencies(plant.skeleton, wood.wood_stiffness, wood.wood_density)

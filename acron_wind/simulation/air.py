@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ..arrays import TAU, UP, Floats, across, cross, norm, unit
+from ..arrays import TAU, UP, Floats, across, cross, nearest_rotations, norm, unit
 from ..wind.evaluate import ArrayMaths
 from ..wind.formula import BEND_EXPONENT, GUST_DEPTH, gust_front
-from .rotations import nearest_rotations
 from .shot import Field, Shot
 
 HALF_AIR_DENSITY, DRAG_COEFFICIENT = 0.6, 0.9

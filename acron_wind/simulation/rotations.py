@@ -48,10 +48,3 @@ def continuous(quaternions: Floats) -> Floats:
     flips = np.cumsum(dot(quaternions[1:], quaternions[:-1]) < 0, axis=0)
     quaternions[1:] *= (1 - 2 * (flips % 2))[..., None]
     return quaternions
-
-
-def nearest_rotations(matrices: Floats) -> Floats:
-    left, _, right = np.linalg.svd(matrices)
-    left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]
-    rotations: Floats = left @ right
-    return rotations

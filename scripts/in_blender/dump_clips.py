@@ -10,8 +10,8 @@ import numpy as np
 from acron_wind.arrays import Floats, starts
 from acron_wind.blender.scene import meshes
 from acron_wind.blender.scene.edits import transformed
+from training.curation import LONGEST
 
-LONGEST = 200
 DATA: Any = bpy.data
 
 

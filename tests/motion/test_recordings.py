@@ -23,6 +23,7 @@ def test_a_files_animation_is_recorded_in_the_world(tmp_path, monkeypatch, name)
     (source := tmp_path / "models" / "flags").mkdir(parents=True)
     EXPORTERS[name](filepath=str(source / name))
     monkeypatch.setattr(sys, "argv", ["", str(source.parent), str(tmp_path / "out")])
+    monkeypatch.syspath_prepend(PROJECT)
     runpy.run_path(str(SCRIPT), run_name="__main__")
 
     arrays = dict(np.load(tmp_path / "out" / "flags_wave.npz"))

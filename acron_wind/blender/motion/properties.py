@@ -6,13 +6,15 @@ from bpy.types import Collection, Object
 from ...motion import Pacing, Prompting, Response
 from ..scene.properties import declare, property_group
 
+SEED = IntProperty(name="Seed", description="Pick another take", default=1, min=0)
+
 AcronMotion = property_group(
     "AcronMotion",
     {
         **declare(Response),
         **declare(Pacing),
         **declare(Prompting),
-        "seed": IntProperty(name="Seed", description="Pick another take", default=1, min=0),
+        "seed": SEED,
         "guides": PointerProperty(
             type=Collection,
             name="Guides",

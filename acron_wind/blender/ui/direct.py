@@ -10,6 +10,7 @@ from ..forest import is_forest
 from ..motion.directing import Job, choose_method, read_job, solve_job, write_job
 from ..motion.guides import find_collection, shot_frames
 from ..motion.placing import directed_mesh
+from ..motion.properties import SEED
 from ..motion.shape_keys import check_format, clear_motion, has_motion
 from ..scene.properties import declare, read_section, write_section
 from ..scene.record import is_tree
@@ -50,7 +51,7 @@ class ACRON_WIND_OT_direct_motion(MeshOperator, BackgroundOperator):
             **declare(Prompting),
             "frame_start": IntProperty(name="Start", description="Begin here, not with the scene"),
             "frame_end": IntProperty(name="End", description="End here, not with the scene"),
-            "seed": IntProperty(name="Seed", description="Pick another take", default=1, min=0),
+            "seed": SEED,
             **declare(Response),
             **declare(Pacing),
         }
