@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, mix, norm
-from ..core.colours import to_srgb
 from ..core.threads import in_parallel
 from ..core.transforms import transformed
 from ..trees.year.formula import LUMINANCE, snow_cover
@@ -110,7 +109,6 @@ def _maps(
     say = (colour * tint) @ LUMINANCE + _LEAST_SAY
     data = np.array([*(there.normal.T * say), light * say, say, leaf, *snow], np.float32)
     colour, data = sheet(cloud, np.ascontiguousarray((colour * tint).T), data)
-    colour[..., :3] = to_srgb(colour[..., :3])
     weighed, weight, foliage, covers, depth = np.split(data, [4, 5, 6, 8], axis=-1)
     means = weighed / weight.clip(min=_LEAST_SAY)
     normal = np.dstack([means[..., :3] / 2 + 0.5, foliage])

@@ -3,12 +3,16 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..core.arrays import Bools, Floats, Ints, cross, norm, sum_by, unit
+from ..core.arrays import Bools, Floats, Ints, cross, mix, norm, sum_by, unit
+from ..core.colours import to_srgb
 from ..core.threads import in_parallel
 from ..trees.textures.maps import bled
 from ..wind.array_maths import ArrayMaths
 from .formula import VIEWS, view_axes
+
+Complexes = NDArray[np.complex64]
 
 SLABS = 12
 """Of depth. Points in one do not hide each other."""
@@ -63,6 +67,15 @@ class Splat(NamedTuple):
     """As it is seen, in texels."""
 
 
+class Sight(NamedTuple):
+    """What shows of a splat."""
+
+    coverage: Floats
+    """(texels,) from 0 to 1."""
+    exposure: Floats
+    """(points,) the share of each that nothing hides, for those that have any area."""
+
+
 def view_matrices() -> Floats:
     """(VIEWS ** 2, 3, 3) each picture's right, up and back, row after row from the bottom."""
     row, column = np.indices((VIEWS, VIEWS), np.float32).reshape(2, -1, 1)
@@ -70,32 +83,22 @@ def view_matrices() -> Floats:
 
 
 def splat(cloud: SplatCloud, axes: Floats) -> Splat:
-    half = np.float32(cloud.side / 2)
-    x, y, depth = (_along(axis, cloud.position) for axis in (*(axes[:2] * half), axes[2]))
-    texel = (y + half).astype(np.int32) * cloud.side + (x + half).astype(np.int32)
     facing = _along(axes[2], cloud.area)
-    return Splat(texel.astype(np.intp), depth, np.maximum(facing, facing * cloud.back))
+    return Splat(*_projected(cloud, axes), np.maximum(facing, facing * cloud.back, out=facing))
 
 
-def coverage(cloud: SplatCloud, seen: Splat) -> Floats:
-    """(texels,) from 0 to 1."""
-    layers, solid = (
-        np.bincount(seen.texel, area, cloud.side**2)
-        for area in (seen.area, seen.area * cloud.solidity)
-    )
-    by_chance, solidity = -np.expm1(-layers * _SPREAD), solid / np.maximum(layers, 1e-9)
-    covered: Floats = by_chance + (np.interp(layers, *_TILED) - by_chance) * solidity
-    return covered
+def sight(cloud: SplatCloud, seen: Splat) -> Sight:
+    solid = seen.area * cloud.solidity
+    # A solid's points do not overlap, so they hide more.
+    cell, layers, before = _slabs(seen._replace(area=seen.area + solid), cloud.side, SLABS)
+    solids = _summed(seen.texel, solid, cloud.side**2)
+    areas = (before[-1] + layers[-1] - solids).clip(min=1e-9)
+    by_chance = -np.expm1(-areas * _SPREAD)
+    covered = mix(by_chance, np.interp(areas, *_TILED).astype(np.float32), solids / areas)
 
-
-def exposure(cloud: SplatCloud, seen: Splat) -> Floats:
-    """(points,) the share of each that nothing hides, for those that have any area."""
-    cell, layers, before = _slabs(
-        seen._replace(area=seen.area * (1 + cloud.solidity)), cloud.side, SLABS
-    )
-    filled, shown = np.flatnonzero(layers > 0), np.zeros(layers.size, np.float32)
+    filled, shown = np.flatnonzero(layers > 0), layers.ravel()
     shown[filled] = np.exp(-before.take(filled)) / (1 + 0.7 * layers.take(filled))
-    return shown.take(cell)
+    return Sight(covered, shown.take(cell, mode="wrap"))
 
 
 def openness(cloud: SplatCloud, normal: Floats, scale: Floats) -> Floats:
@@ -128,45 +131,48 @@ def _sky() -> Floats:
 def _slabs(seen: Splat, side: int, count: int) -> tuple[Ints, Floats, Floats]:
     """Each point's cell, and the (count, texels) optical depth in each cell and in front of it."""
     slab = ((1 - seen.depth) * np.float32(count / 2)).astype(np.int32)
-    cell = slab * side**2 + seen.texel
-    thickness = np.bincount(cell, seen.area, count * side**2)
-    layers = thickness.astype(np.float32).reshape(count, -1)
+    slab *= side**2
+    cell = (slab + seen.texel).astype(np.intp)
+    layers = _summed(cell, seen.area, count * side**2).reshape(count, -1)
     before = np.zeros_like(layers)
     for index in range(1, count):
         np.add(before[index - 1], layers[index - 1], out=before[index])
     return cell, layers, before
 
 
-def sheet(cloud: SplatCloud, fine: Floats, coarse: Floats) -> tuple[Floats, Floats]:
-    """All the pictures of two tables of (k, points) values, as (rows, columns, k + 1).
+def sheet(cloud: SplatCloud, colour: Floats, data: Floats) -> tuple[Floats, Floats]:
+    """All the pictures of a (3, points) linear colour and of (8, points) data.
 
-    The first ends in the coverage. The second is half as wide, and ends in the depth. All else is
-    carried on past the plant's edge, so that no fringe shows.
+    The first is (rows, columns, 4) sRGB and coverage. The second is half as wide, and has the depth
+    after the data. All else is carried on past the plant's edge, so that no fringe shows.
     """
-    side = cloud.side
-    dice = (np.arange(len(fine[0])) * _GOLDEN % 1 * _FAINT).astype(np.float32)
+    side, half, ones = cloud.side, cloud.side // 2, np.ones_like(cloud.solidity)
+    dice = (np.arange(len(ones)) * _GOLDEN % 1 * _FAINT).astype(np.float32)
     row, column = np.indices((side, side)).reshape(2, -1) // 2
-    larger = row * (side // 2) + column
+    larger = row * half + column
+    # The eye follows limbs from one picture to the next, and not twigs.
+    say = cloud.solidity + 0.1
+    fine, coarse = _paired(*colour, ones), _paired(*data, ones, say)
 
     def sums(axes: Floats) -> tuple[Floats, ...]:
         seen = splat(cloud, axes)
-        weight = exposure(cloud, seen)
-        kept = np.flatnonzero((weight > dice) & (seen.area > 0))
-        texel, weight = seen.texel.take(kept), (np.maximum(weight, _FAINT) * seen.area).take(kept)
-        colour = _sums(texel, fine, kept, weight, side)
+        covered, exposed = sight(cloud, seen)
+        kept = np.flatnonzero((exposed > dice) & (seen.area > 0))
+        texel, weight = seen.texel.take(kept), exposed.take(kept).clip(min=_FAINT)
+        weight *= seen.area.take(kept)
+        colours = _sums(texel, fine, kept, weight, side)
 
         # Half of the points are enough for texels that are four times as large.
-        kept, texel, weight = kept[::2], larger.take(texel[::2]), weight[::2] / 2
-        others = _sums(texel, coarse, kept, weight, side // 2)
-        # The eye follows limbs from one picture to the next, and not twigs.
-        weight *= cloud.solidity.take(kept) + 0.1
-        depth = _sums(texel, seen.depth[None], kept, weight, side // 2)
-        return colour, coverage(cloud, seen).reshape(1, side, side), others, depth
+        kept, texel, weight = kept[::2].copy(), larger.take(texel[::2]), weight[::2] / 2
+        others = _sums(texel, coarse, kept, weight, half)
+        depth = _summed(texel, weight * say.take(kept) * seen.depth.take(kept), half**2)
+        depth = np.array([depth.reshape(half, half), others[-1]])
+        return colours, covered.reshape(1, side, side), others[:-1], depth
 
     def strip(views: Floats) -> tuple[Floats, Floats]:
-        colour, covered, others, depth = map(np.array, zip(*map(sums, views), strict=True))
-        depth = _blurred(depth) * 10
-        return _abreast(_means(colour), covered), _abreast(_means(others), _means(depth))
+        colours, covered, others, depth = map(np.array, zip(*map(sums, views), strict=True))
+        shown, depth = to_srgb(_means(colours)), _means(_blurred(depth) * 10)
+        return _abreast(shown, covered), _abreast(_means(others), depth)
 
     # The pictures are small, so it is quicker to finish a row of them at once.
     strips = in_parallel(strip, view_matrices().reshape(VIEWS, VIEWS, 3, 3))
@@ -174,11 +180,36 @@ def sheet(cloud: SplatCloud, fine: Floats, coarse: Floats) -> tuple[Floats, Floa
     return first, second
 
 
-def _sums(texel: Ints, values: Floats, kept: Ints, weight: Floats, side: int) -> Floats:
-    """(k + 1, side, side) of those kept of (k, points) values, weighted, then of their weights."""
-    sums = [np.bincount(texel, row.take(kept) * weight, side**2) for row in values]
-    sums.append(np.bincount(texel, weight, side**2))
-    return np.array(sums, np.float32).reshape(-1, side, side)
+def _projected(cloud: SplatCloud, axes: Floats) -> tuple[Ints, Floats]:
+    """Each point's texel and depth."""
+    half = np.float32(cloud.side / 2)
+    x, y = ((_along(axis * half, cloud.position) + half).astype(np.int32) for axis in axes[:2])
+    y *= cloud.side
+    return (y + x).astype(np.intp), _along(axes[2], cloud.position)
+
+
+def _paired(*channels: Floats) -> Complexes:
+    """Two to a row, as numpy gathers and adds complex numbers as quickly as real ones."""
+    pairs = np.stack([channels[::2], channels[1::2]], axis=-1, dtype=np.float32)
+    return pairs.view(np.complex64)[..., 0]
+
+
+def _sums(texel: Ints, pairs: Complexes, kept: Ints, weight: Floats, side: int) -> Floats:
+    """(channels, side, side) of those points that are kept, weighted."""
+    sums, factor = list[Floats](), weight.astype(np.complex64)
+    for pair in pairs:
+        values = pair.take(kept, mode="wrap")
+        values *= factor
+        total = _summed(texel, values, side**2)
+        sums += [total.real, total.imag]
+    return np.array(sums).reshape(-1, side, side)
+
+
+def _summed(place: Ints, values: np.ndarray, places: int) -> np.ndarray:
+    """As `np.bincount`, but of the values' own type."""
+    sums = np.zeros(places, values.dtype)
+    np.add.at(sums, place, values)
+    return sums
 
 
 def _means(sums: Floats) -> Floats:
@@ -202,5 +233,5 @@ def _abreast(*parts: Floats) -> Floats:
 
 def _along(axis: Floats, vectors: Floats) -> Floats:
     """(points,) of (3, points)."""
-    product: Floats = axis[0] * vectors[0] + axis[1] * vectors[1] + axis[2] * vectors[2]
+    product: Floats = np.einsum("x,xp->p", axis.astype(np.float32), vectors)
     return product

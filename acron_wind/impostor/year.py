@@ -17,7 +17,7 @@ from ..trees.year.formula import LUMINANCE, RAMP_START, RAMP_WIDTH, STATE, Sampl
 from ..trees.year.stills import dated, look_up
 from ..wind.array_maths import single
 from .points import Finish, Points
-from .splatting import SplatCloud, coverage, exposure, splat, view_matrices
+from .splatting import SplatCloud, sight, splat, view_matrices
 
 DATES = np.arange(48) / 48
 SUMMER = len(DATES) // 2
@@ -49,8 +49,9 @@ def fit_year(points: Points, finishes: Sequence[Finish], side: int) -> Year:
     for date in DATES:
         look = some.look(finishes, date)
         seen = whole._replace(area=whole.area * look.presence)
-        weight = exposure(cloud, seen) * seen.area * look.is_leaf
-        covered.append(coverage(cloud, seen).sum())
+        shown = sight(cloud, seen)
+        weight = shown.exposure * seen.area * look.is_leaf
+        covered.append(shown.coverage.sum())
         colours.append([*(weight @ (look.colour * look.tint)), weight.sum()])
 
     cover, change, ratio = np.array(covered), *_recolouring(np.array(colours))
