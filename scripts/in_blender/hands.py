@@ -4,14 +4,18 @@ Each action is a generator that yields the seconds to wait. Places are pixels fr
 """
 
 import os
+import subprocess
 import time
 import traceback
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, cast
 
 import bpy
 import numpy as np
 
+from acron_wind.core.arrays import Floats
+from build import PROJECT
 from pictures import IMAGES, save
 
 Waits = Iterator[float]
@@ -68,12 +72,17 @@ def until_idle() -> Waits:
     yield from [_REDRAW] * 2
 
 
+def on_screen() -> Floats:
+    """(rows, columns, 4), top row first."""
+    width, height = SCREEN
+    bgra = np.fromfile(FRAMEBUFFER, np.uint8)[-height * width * 4 :].reshape(height, width, 4)
+    return np.dstack([bgra[..., 2::-1] / 255, np.ones((height, width))])
+
+
 def screenshot(name: str, crop: Box, *marks: Box) -> Waits:
     """Into the docs' images, with a frame round each of the `marks`."""
     yield from until_idle()
-    width, height = SCREEN
-    bgra = np.fromfile(FRAMEBUFFER, np.uint8)[-height * width * 4 :].reshape(height, width, 4)
-    pixels = np.dstack([bgra[..., 2::-1] / 255, np.ones((height, width))])
+    pixels = on_screen()
     for mark in marks:
         inside = pixels[_span(mark)].copy()
         pixels[_span(mark, _MARK_WIDTH)] = _MARK
@@ -100,3 +109,27 @@ def perform(actions: Waits) -> None:
         return 0.02
 
     bpy.app.timers.register(advance, first_interval=1, persistent=True)
+
+
+def open_blender(scratch: Path, script: str, *arguments: Path) -> None:
+    """Call the script's `follow` with these arguments, in a new profile with a window."""
+    paths = [str(Path(__file__).parent), str(PROJECT)]
+    call = f"import {script}; {script}.follow(*{list(map(str, arguments))!r})"
+    options = ["--enable-event-simulate", "--window-geometry", "0", "0", *map(str, SCREEN)]
+    code = f"import sys; sys.path[:0] = {paths!r}; {call}"
+    screen = ["-screen", "0", "{}x{}x24".format(*SCREEN), "-fbdir", ".", "-nocursor"]
+    xvfb = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", *screen]
+    with subprocess.Popen(xvfb, cwd=scratch, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout
+            env = os.environ | {
+                "DISPLAY": f":{int(server.stdout.readline())}",
+                "WAYLAND_DISPLAY": "",
+                "XDG_RUNTIME_DIR": str(scratch),
+                "BLENDER_USER_RESOURCES": str(scratch),
+                "BROWSER": "true",
+            }
+            command = [bpy.app.binary_path, *options, "--python-expr", code]
+            subprocess.run(command, cwd=scratch, env=env, check=True)
+        finally:
+            server.terminate()

@@ -4,8 +4,6 @@ The willow is exported into FOLDER, to open in Godot. It needs Xvfb, and a Blend
 The buttons' places are those of Blender 5.2, so each step checks that its click did its work.
 """
 
-import os
-import subprocess
 import sys
 from math import radians
 from pathlib import Path
@@ -15,8 +13,8 @@ from typing import Any, cast
 import bpy
 from mathutils import Euler
 
-from build import PROJECT, build_zip
-from hands import SCREEN, Hands, Waits, perform, screenshot, until_idle, window
+from build import build_zip
+from hands import Hands, Waits, open_blender, perform, screenshot, until_idle, window
 
 VIEW = 70, 28, 1150, 903
 """The viewport with its sidebar."""
@@ -138,31 +136,9 @@ def follow(archive: str, folder: str) -> None:
     perform(wait for step in (*steps, export(Path(folder))) for wait in step)
 
 
-def open_blender(scratch: Path, folder: Path) -> None:
-    paths = [str(Path(__file__).parent), str(PROJECT)]
-    code = f"import sys; sys.path[:0] = {paths!r}; import tutorial; tutorial.follow(*sys.argv[-2:])"
-    options = ["--enable-event-simulate", "--window-geometry", "0", "0", *map(str, SCREEN)]
-    command = [bpy.app.binary_path, *options, "--python-expr", code, "--"]
-    screen = ["-screen", "0", "{}x{}x24".format(*SCREEN), "-fbdir", ".", "-nocursor"]
-    xvfb = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", *screen]
-    with subprocess.Popen(xvfb, cwd=scratch, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            env = os.environ | {
-                "DISPLAY": f":{int(server.stdout.readline())}",
-                "WAYLAND_DISPLAY": "",
-                "XDG_RUNTIME_DIR": str(scratch),
-                "BLENDER_USER_RESOURCES": str(scratch),
-                "BROWSER": "true",
-            }
-            subprocess.run([*command, build_zip(scratch), folder], cwd=scratch, env=env, check=True)
-        finally:
-            server.terminate()
-
-
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     (project := Path(sys.argv[1]).resolve()).mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as temporary:
-        open_blender(Path(temporary), project)
+        open_blender(Path(temporary), "tutorial", build_zip(Path(temporary)), project)
