@@ -36,7 +36,8 @@ class ACRON_WIND_PT_site(GrownPanel):
         tree, column = active_plant(context), shape_column(self.layout, context)
         column.prop(tree.settings, "ground")
         if gives_way(tree):
-            column.prop(tree.settings, "obstacles")
+            column.label(text="Grow Away From:")  # Beside its field, the name is cut short.
+            column.prop(tree.settings, "obstacles", text="")
             button(column, "group_trees", None, "OUTLINER_COLLECTION")
             column.separator()
             sliders(column, tree.settings, SITE_KEYS)
