@@ -196,11 +196,11 @@ def _paint_spray(spray: Spray, leaf: Canvas, season: str, side: int, keeps_hue: 
     # The further leaves are in the shade of the nearer.
     brightness, warmth = spray_tones(spray, season).T
     brightness[order] *= np.linspace(DEEPEST, NEAREST, len(order))
-    blades = BLADE + np.outer(warmth - 1, WARM - BLADE) / WARMTH_STEP
-    mixing = np.stack([BLADE, WARM, PALE, WOOD])
-    for index in order:
-        mixing[0] = BLADE if keeps_hue else blades[index]
-        base, tilt = spray.leaf_base[index, :2], spray.leaf_normal[index, :2]
-        axes = right[index, :2], forward[index, :2]
-        canvas.stamp(source, base, *axes, mixing * brightness[index], tilt)
+    mixing = np.tile(np.stack([BLADE, WARM, PALE, WOOD]), (len(order), 1, 1))
+    if not keeps_hue:
+        mixing[:, 0] = BLADE + np.outer(warmth - 1, WARM - BLADE) / WARMTH_STEP
+    base, right, forward, tilt = (
+        each[order, :2] for each in (spray.leaf_base, right, forward, spray.leaf_normal)
+    )
+    canvas.stamp(source, base, right, forward, (mixing * brightness[:, None, None])[order], tilt)
     return canvas

@@ -3,12 +3,13 @@
 It holds pigments and not colours, so that one painting serves for every colour of leaf.
 """
 
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
 
 from ...core.arrays import Floats, Ints, unit
-from .maps import blank, halved, mixed, planes, unpainted
+from .maps import blank, halved, planes, unpainted
 from .raster import blurred, in_pixels, lines
 
 PIGMENTS, SLOPE, ALPHA, SHADOW = slice(0, 4), slice(4, 6), 6, 7
@@ -20,6 +21,10 @@ SHADOW_REACH, SHADOW_DEPTH = 0.14, 0.55
 """How far a stamp shades what is under it, as a share of its side, and how deeply at most."""
 ROUNDNESS = 0.7
 """The slope at the edge of a shoot or a needle."""
+BATCH_PIXELS = 8192
+"""Small stamps are readied together, up to about so many pixels."""
+
+Window = tuple[slice, slice]
 
 
 class Canvas:
@@ -103,43 +108,53 @@ class Canvas:
         mixing: Floats,
         tilt: Floats,
     ) -> None:
-        """Paint another canvas, with its X axis along `right` and its Y axis along `forward`.
+        """Paint another canvas at each (stamps, 2) base, each over those before, with its X axis
+        along `right` and its Y axis along `forward`.
 
-        `mixing` is (4, 4): what each of its pigments becomes.
+        `mixing` is (stamps, 4, 4): what each of its pigments becomes.
         """
-        window, index = self.footprint(source.size, base, right, forward)
-        picked = planes(source.pixels).reshape(CHANNELS, -1).take(index, axis=1, mode="wrap")
-        # On a copy, numpy need not stop at the end of each row.
-        under, kept = planes(self.pixels[window])[:SHADOW].copy(), 1 - picked[ALPHA]
-        under[PIGMENTS] *= kept * (1 - picked[SHADOW])
-        under[PIGMENTS] += mixed(picked[PIGMENTS], mixing)
         # The slope turns with the stamp, and gains its tilt wherever there is alpha.
-        turning = np.array([right / np.hypot(*right), forward / np.hypot(*forward), tilt])
-        under[SLOPE.start :] *= kept
-        under[SLOPE] += mixed(picked[SLOPE.start : SHADOW], turning)
-        under[ALPHA] += picked[ALPHA]
-        planes(self.pixels[window])[:SHADOW] = under
+        turning = np.stack([unit(right), unit(forward), tilt], axis=2).astype(np.float32)
+        mixing = mixing.transpose(0, 2, 1).astype(np.float32)
+        channels = planes(source.pixels).reshape(CHANNELS, -1)
+        for rows, windows, index in self.footprints(source.size, base, right, forward):
+            paint = channels.take(index, axis=1, mode="wrap")
+            by_stamp = paint.reshape(CHANNELS, len(windows), -1).transpose(1, 0, 2)
+            by_stamp[:, PIGMENTS] = mixing[rows] @ by_stamp[:, PIGMENTS]
+            by_stamp[:, SLOPE] = turning[rows] @ by_stamp[:, SLOPE.start : SHADOW]
+            kept = 1 - paint[ALPHA]
+            lit = kept * (1 - paint[SHADOW])
+            for n, window in enumerate(windows):
+                # On a copy, numpy need not stop at the end of each row.
+                under = (target := planes(self.pixels[window])[:SHADOW]).copy()
+                under[PIGMENTS] *= lit[n]
+                under[SLOPE.start :] *= kept[n]
+                under += paint[:SHADOW, n]
+                target[:] = under
 
-    def footprint(
+    def footprints(
         self, size: int, base: Floats, right: Floats, forward: Floats
-    ) -> tuple[tuple[slice, slice], Ints]:
-        """The pixels around a stamp of this size, and which of its own each takes: 0 outside it."""
-        window, x, y = self._frame(base, right, forward)
-        column, row = (x + 0.5) * size, y * size
-        inside = (np.abs(x) < 0.4999) & (np.abs(y - 0.5) < 0.4999)
-        return window, (row.astype(np.int32) * size + column.astype(np.int32)) * inside
-
-    def _frame(
-        self, base: Floats, right: Floats, forward: Floats
-    ) -> tuple[tuple[slice, slice], Floats, Floats]:
-        """The pixels around a parallelogram, and their coordinates along its two sides."""
+    ) -> Iterator[tuple[slice, list[Window], Ints]]:
+        """For each batch of stamps of this size: its rows, the pixels around each stamp, and
+        (stamps, rows, columns) which of the stamp's own pixels those take, or 0 outside it."""
         middle = in_pixels(base + forward / 2, self.size)
         reach = (np.abs(right) + np.abs(forward)) * self.size / 2
-        left, bottom = (max(int(low), 0) for low in middle - reach)
-        end, top = (min(int(high) + 1, self.size) for high in middle + reach)
-        across = (np.arange(left, end, dtype="f") + 0.5) / self.size - float(0.5 + base[0])
-        up = (np.arange(bottom, top, dtype="f")[:, None] + 0.5) / self.size - float(base[1])
-        (a, b), (c, d) = right.tolist(), forward.tolist()
-        area = a * d - b * c
-        x, y = d / area * across - c / area * up, a / area * up - b / area * across
-        return (slice(bottom, top), slice(left, end)), x, y
+        low, high = (np.clip(e, 0, self.size).astype(int) for e in (middle - reach, middle + reach))
+        spans = np.minimum(high + 1, self.size) - low
+        (a, b), (c, d) = right.T, forward.T
+        inverse = (np.array([d, c, a, b]) / (a * d - b * c)).astype(np.float32)[..., None, None]
+        origin = (base + np.array([0.5, 0])).astype(np.float32)
+        centres = (np.arange(self.size, dtype=np.float32) + 0.5) / self.size
+        batch = 1 + BATCH_PIXELS // max(int(spans.max()), 1) ** 2
+        for start in range(0, len(base), batch):
+            rows = slice(start, start + batch)
+            width, height = spans[rows].max(axis=0).tolist()
+            corner = np.minimum(low[rows], (self.size - width, self.size - height))
+            across = (centres[corner[:, :1] + np.arange(width)] - origin[rows, :1])[:, None]
+            up = (centres[corner[:, 1:] + np.arange(height)] - origin[rows, 1:])[..., None]
+            d, c, a, b = inverse[:, rows]
+            x, y = d * across - c * up, a * up - b * across
+            inside = (np.abs(x) < 0.4999) & (np.abs(y - 0.5) < 0.4999)
+            index = (y * size).astype(np.int32) * size + ((x + 0.5) * size).astype(np.int32)
+            windows = [np.s_[j : j + height, i : i + width] for i, j in corner.tolist()]
+            yield rows, windows, index * inside

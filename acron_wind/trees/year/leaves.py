@@ -89,12 +89,14 @@ def _lay(pixels: Floats, spray: Spray, stamp: Floats, are_ranked: bool) -> Float
     right, forward, order = flattened(spray)
     source, frame = planes(stamp).reshape(3, -1).copy(), Canvas(pixels)
     source[:, 0] = NOTHING
-    for rank, index in enumerate(order):
-        axes = right[index, :2], forward[index, :2]
-        window, picked = frame.footprint(len(stamp), spray.leaf_base[index, :2], *axes)
-        leaf = source.take(picked, axis=1, mode="wrap").transpose(1, 2, 0)
-        leaf[..., LATENESS] *= (rank + 1) / len(order) if are_ranked else 1
-        _overlay(pixels[window], leaf)
+    places = (each[order, :2] for each in (spray.leaf_base, right, forward))
+    lateness = (np.arange(1, len(order) + 1) / len(order)).astype(np.float32)
+    for rows, windows, picked in frame.footprints(len(stamp), *places):
+        leaves = source.take(picked, axis=1, mode="wrap").transpose(1, 2, 3, 0)
+        if are_ranked:
+            leaves[..., LATENESS] *= lateness[rows, None, None]
+        for window, leaf in zip(windows, leaves, strict=True):
+            _overlay(pixels[window], leaf)
     return pixels
 
 
