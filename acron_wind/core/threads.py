@@ -1,8 +1,9 @@
 """Work on several cores at once. It pays only for numpy, which lets go of Python's lock."""
 
 import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from threading import Event
 from typing import TypeVar
 
@@ -21,6 +22,13 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
     """As `map`. The work must not touch Blender's data. No thread outlives the call."""
     with ThreadPoolExecutor(WORKERS) as pool:
         return list(pool.map(work, items))
+
+
+@contextmanager
+def meanwhile(work: Callable[[], Result]) -> Iterator[Future[Result]]:
+    """In another thread, which ends with the block. The work must not touch Blender's data."""
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(work)
 
 
 class BackgroundWork:

@@ -1,12 +1,13 @@
 """From any mesh plant to its impostor's hull and maps. docs/wind-data.md has their layout."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats, mix, norm
-from ..core.threads import in_parallel
+from ..core.threads import meanwhile
 from ..core.transforms import transformed
 from ..trees.year.formula import LUMINANCE, snow_cover
 from ..trees.year.settings import Time
@@ -26,6 +27,9 @@ ROOT_ROOM = 0.02
 MOST_STRETCH = 3.0
 """Of one of the space's axes against another."""
 _LEAST_SAY = 1e-3
+
+Sheet = tuple[Floats, Floats, Floats]
+"""Of the colour, the normal and the depth map. The last two are half as wide."""
 
 
 class Impostor(NamedTuple):
@@ -56,15 +60,19 @@ def bake_impostor(subject: Subject, pixels: int, tint_power: float = 1.0) -> Imp
         position=transformed(space, points.position),
         area=points.area * (scale.prod() / scale),
     )
-    year = fit_year(inside, subject.finishes, side)
-    looks = [inside.look(subject.finishes, date) for date in (Time.year, *year.bare_dates)]
     takes_snow = np.array([finish.takes_snow for finish in subject.finishes])[points.slot]
-    sheets = in_parallel(
-        lambda n: _maps(inside, looks[n], takes_snow, scale, side, n > 0, tint_power),
-        range(len(looks)),
-    )
-    hull = make_hull(points.position, float(0.5 / max(side, 32) / scale.max()), space, len(sheets))
-    colour, normal, depth = map(np.vstack, zip(*sheets, strict=True))
+
+    def maps(date: float, is_bare: bool) -> Sheet:
+        look = inside.look(subject.finishes, date)
+        return _maps(inside, look, takes_snow, scale, side, is_bare, tint_power)
+
+    # The summer's pictures do not wait for the rest of the year.
+    with meanwhile(partial(maps, Time.year, False)) as summer:
+        year = fit_year(inside, subject.finishes, side)
+        margin = float(0.5 / max(side, 32) / scale.max())
+        hull = make_hull(points.position, margin, space, 1 + len(year.bare_dates))
+        bare = [maps(date, True) for date in year.bare_dates]
+    colour, normal, depth = map(np.vstack, zip(summer.result(), *bare, strict=True))
     return Impostor(space, hull, colour, normal, depth, year.calendar)
 
 
@@ -92,8 +100,7 @@ def _maps(
     side: int,
     is_bare: bool,
     tint_power: float,
-) -> tuple[Floats, Floats, Floats]:
-    """One sheet of the colour, the normal and the depth map. The last two are half as wide."""
+) -> Sheet:
     rows = np.flatnonzero(look.presence)
     there, colour, tint = points.take(rows), look.colour[rows], look.tint[rows]
     upness, snowy = there.normal[:, 2:], takes_snow[rows]

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, area_vectors, mix, norm, unit
 from ..core.colours import to_linear
+from ..core.threads import in_parallel
 from ..errors import AcronError
 from ..trees.year import formula as year_formula
 from ..trees.year.formula import TWIG_LIFT, Sample
@@ -22,6 +23,8 @@ _WOODS_SHARE, _ON_WOOD = 0.2, (2, 16)
 """A hole would show in a solid, so that gets this share, at between these times the density."""
 _MOST_TRIED = 6
 """Times as many points as are wanted."""
+_BATCH = 2**16
+"""Points that a thread places at once: few enough to stay in the processor's cache."""
 
 
 class Finish(NamedTuple):
@@ -123,36 +126,49 @@ def spread_points(subject: Subject, wanted: int) -> Points:
     running = np.cumsum((size * density)[order], dtype=float)
     if not running[-1:].any():
         raise AcronError("The plant's faces have no area, so an impostor would be empty.")
-    share = len(_scatter(subject, order, running, _PROBES)[0]) / _PROBES
+
+    def triangles(count: int) -> Ints:
+        counts = np.diff(np.rint(running * (count / running[-1])).astype(np.int64), prepend=0)
+        return order.repeat(counts)
+
+    share = len(_scatter(subject, triangles(_PROBES), 0)[0]) / _PROBES
     if not share:
         raise AcronError("The plant's materials cut all of it out, so an impostor would be empty.")
     count = int(wanted * min(1 / share, _MOST_TRIED))
-    triangle, weights, texel, leaves = _scatter(subject, order, running, count)
+    tried = triangles(count)
+    each = unit(area) * (running[-1] / count / density)[:, None].astype(np.float32)
+    batches = in_parallel(
+        lambda first: vars(_points(subject, each, tried[first:][:_BATCH], first)).values(),
+        range(0, count, _BATCH),
+    )
+    return Points(*map(np.concatenate, zip(*batches, strict=True)))
 
+
+def _points(subject: Subject, area: Floats, tried: Ints, first_step: int) -> Points:
+    """`area` is (triangles, 3) that of a point on each."""
+    triangle, weights, texel, leaves = _scatter(subject, tried, first_step)
     vertices = subject.triangles.take(triangle, axis=0)
     normal = _blended(subject.normal, subject.corners.take(triangle, axis=0), weights)
     texel[:, :3] = to_linear(texel[:, :3])
-    first, each = vertices[:, 0], running[-1] / count / density[triangle]
     return Points(
         _blended(subject.position, vertices, weights),
-        unit(area.take(triangle, axis=0)) * each[:, None].astype(np.float32),
+        area.take(triangle, axis=0),
         unit(normal),
         texel,
         leaves,
         _blended(subject.tint, vertices, weights),
-        subject.term.take(first, axis=0),
-        subject.is_leaf[first],
+        subject.term.take(vertices[:, 0], axis=0),
+        subject.is_leaf[vertices[:, 0]],
         subject.slot[triangle],
     )
 
 
 def _scatter(
-    subject: Subject, order: Ints, running: Floats, count: int
+    subject: Subject, triangle: Ints, first_step: int
 ) -> tuple[Ints, Floats, Floats, Floats]:
-    """Of so many points, those that ever show: their triangles, (points, 3) weights for the
-    corners, and their texels of the colour and the leaves map."""
-    counts = np.diff(np.rint(running * (count / running[-1])).astype(np.int64), prepend=0)
-    triangle, step = order.repeat(counts), np.arange(count)
+    """Of a point on each of these triangles, those that ever show: their triangles, (points, 3)
+    weights for the corners, and their texels of the colour and the leaves map."""
+    step = first_step + np.arange(count := len(triangle))
     along, across = (
         (turns - np.floor(turns)).astype(np.float32)
         for turns in (step / _PLASTIC, step / _PLASTIC**2)

@@ -169,15 +169,19 @@ def sheet(cloud: SplatCloud, colour: Floats, data: Floats) -> tuple[Floats, Floa
         depth = np.array([depth.reshape(half, half), others[-1]])
         return colours, covered.reshape(1, side, side), others[:-1], depth
 
-    def strip(views: Floats) -> tuple[Floats, Floats]:
+    first = np.empty((4, VIEWS, side, VIEWS, side), np.float32)
+    second = np.empty((len(data) + 1, VIEWS, half, VIEWS, half), np.float32)
+
+    def strip(row: int) -> None:
+        views = view_matrices()[row * VIEWS :][:VIEWS]
         colours, covered, others, depth = map(np.array, zip(*map(sums, views), strict=True))
-        shown, depth = to_srgb(_means(colours)), _means(_blurred(depth) * 10)
-        return _abreast(shown, covered), _abreast(_means(others), depth)
+        shown, measured = (each[:, row].transpose(2, 0, 1, 3) for each in (first, second))
+        shown[:, :-1], shown[:, -1:] = to_srgb(_means(colours)), covered
+        measured[:, :-1], measured[:, -1:] = _means(others), _means(_blurred(depth) * 10)
 
     # The pictures are small, so it is quicker to finish a row of them at once.
-    strips = in_parallel(strip, view_matrices().reshape(VIEWS, VIEWS, 3, 3))
-    first, second = (np.hstack(each).transpose(1, 2, 0) for each in zip(*strips, strict=True))
-    return first, second
+    in_parallel(strip, range(VIEWS))
+    return _as_image(first), _as_image(second)
 
 
 def _projected(cloud: SplatCloud, axes: Floats) -> tuple[Ints, Floats]:
@@ -226,9 +230,9 @@ def _blurred(images: Floats) -> Floats:
     return images
 
 
-def _abreast(*parts: Floats) -> Floats:
-    """(channels, side, pictures * side) from parts of (pictures, channels, side, side)."""
-    return np.dstack(list(np.hstack(parts, dtype=np.float32)))
+def _as_image(pictures: Floats) -> Floats:
+    """(rows, columns, channels) of (channels, VIEWS, side, VIEWS, side)."""
+    return pictures.reshape(len(pictures), VIEWS * pictures.shape[-1], -1).transpose(1, 2, 0)
 
 
 def _along(axis: Floats, vectors: Floats) -> Floats:

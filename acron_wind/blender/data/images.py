@@ -8,18 +8,15 @@ from bpy.types import Image
 
 from ...core.arrays import Floats
 from ...core.colours import to_srgb
+from ...core.image_files import encode_png
 from ...errors import AcronError
 from .objects import present
 
 
 def packed_image(name: str, pixels: Floats, is_colour: bool, keeps_alpha: bool = False) -> Image:
     """`pixels` are (rows, columns, 3 or 4), bottom row first. Colours always keep their alpha."""
-    rows, columns, channels = pixels.shape
-    alpha = channels == 4 and (is_colour or keeps_alpha)
-    image = bpy.data.images.new(name, columns, rows, alpha=alpha, is_data=not is_colour)
-    write_pixels(image, pixels)
-    image.pack()
-    return _with_path(image)
+    content = encode_png(pixels if is_colour or keeps_alpha else pixels[..., :3], 8)
+    return image_of_png(name, content, is_colour)
 
 
 def write_pixels(image: Image, pixels: Floats) -> None:
@@ -32,11 +29,13 @@ def write_pixels(image: Image, pixels: Floats) -> None:
 
 
 def image_of_png(name: str, content: bytes, is_colour: bool) -> Image:
-    """Packed, as `packed_image` would have made it."""
+    """Packed. Blender decodes it when it is first needed."""
     image = bpy.data.images.new(name, 1, 1, alpha=is_colour, is_data=not is_colour)
     image.pack(data=content, data_len=len(content))
     image.source = "FILE"
-    return _with_path(image)
+    # The FBX exporter tells its embedded images apart by path.
+    image.filepath_raw = f"//textures/{bpy.path.clean_name(image.name).lower()}.png"
+    return image
 
 
 def png_of(image: Image) -> bytes:
@@ -67,9 +66,3 @@ def treat_as_data(image: Image) -> None:
     space = present(image.colorspace_settings)
     if image.is_editable and not (space.is_data or image.is_dirty):
         space.is_data = True
-
-
-def _with_path(image: Image) -> Image:
-    """The FBX exporter tells its embedded images apart by path."""
-    image.filepath_raw = f"//textures/{bpy.path.clean_name(image.name).lower()}.png"
-    return image
