@@ -4,7 +4,7 @@ A rig's fit gives a Clip's rotations and heads, with the root kept still.
 """
 
 from collections.abc import Iterable
-from itertools import product
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ..core.rotations import continuous, quaternions_of, skew, turned
 from .joints import Rig
 from .skin import Skin
 
-SAMPLE = 12_000
+SAMPLE = 3000
 """Vertices that a fit looks at, besides a few for each joint."""
 STIFFNESS = 1e-3
 """Ties each joint to its parent, in case the sample says little about it."""
@@ -81,8 +81,11 @@ def _response(arm: Floats) -> Floats:
 def _normal_matrix(skin: Skin, arm: Floats, joints: int) -> Floats:
     response = _response(arm) * skin.weight[..., None, None]
     blocks = np.zeros((joints * joints, 36))
-    for a, b in product(range(skin.joint.shape[1]), repeat=2):
-        pairs, pair = np.unique(skin.joint[:, a] * joints + skin.joint[:, b], return_inverse=True)
-        products = response[:, a].swapaxes(1, 2) @ response[:, b]
-        blocks[pairs] += sum_by(pair, products.reshape(-1, 36), len(pairs))
-    return blocks.reshape(joints, joints, 6, 6).swapaxes(1, 2).reshape(6 * joints, -1)
+    for a, b in combinations_with_replacement(range(skin.joint.shape[1]), 2):
+        rows = np.flatnonzero(skin.weight[:, a] * skin.weight[:, b])
+        codes = skin.joint[rows, a] * joints + skin.joint[rows, b]
+        pairs, pair = np.unique(codes, return_inverse=True)
+        products = response[rows, a].swapaxes(1, 2) @ response[rows, b]
+        blocks[pairs] += sum_by(pair, products.reshape(-1, 36), len(pairs)) / (1 + (a == b))
+    half: Floats = blocks.reshape(joints, joints, 6, 6).swapaxes(1, 2).reshape(6 * joints, -1)
+    return half + half.T

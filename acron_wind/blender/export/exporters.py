@@ -67,6 +67,9 @@ def _write_fbx(job: ExportJob, path: str) -> None:
     is_skinned = job.options.motion == "SKELETON"
     for mesh in _staged_meshes(job):
         _triangulate(mesh)
+    # The exporter steps through the clip to read the bones, and need not skin a mesh at each frame.
+    for modifier in (modifier for obj in job.stage.scene.objects for modifier in obj.modifiers):
+        modifier.show_viewport = False
     # Without the first two, a tree arrives at scale 100 and would sway a hundred times too slowly.
     # The second does not work with bones, which need no shader.
     bpy.ops.export_scene.fbx(

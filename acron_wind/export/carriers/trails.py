@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...core.arrays import UP, Bools, Floats, Ints, dot, norm, runs, sum_by, unit
+from ...core.arrays import UP, Bools, Floats, Ints, dot, norm, runs, unit
 from ...core.graphs import extreme_by
 from ...core.rotations import matrices_of
 from ...rig import Clip, Pose, Rig, Skin
@@ -149,7 +149,7 @@ def _shifts(
 ) -> tuple[Floats, Floats]:
     """Each shared bone's place, at one of its sprays' tips, and its (frames, bones, 3) shift.
     The shift also makes up for the (sprays,) weight that their stems have lost to it."""
-    members = np.eye(count)[bone] * weight[:, None]
+    members = _members(bone, weight, count)
     widest, shuffled = members.argmax(axis=0), np.random.default_rng(0).permutation(len(bone))
     some = np.union1d(shuffled[:FITTED_SPRAYS], widest)
     vertex, members = sprays.vertex[some], members[some]
@@ -187,19 +187,20 @@ def _swings(
         skin.deform(trailed, clip.rest, Pose(*each)) for each in zip(*poses, strict=True)
     ]
     swings: Floats = (left - left.mean(axis=0)).swapaxes(0, 1).reshape(len(tip), len(frames) * 3)
-    return swings
+    return swings.astype(np.float32)
 
 
 def _alike(swings: Floats, count: int) -> Floats:
     """(count, n) unit vectors, of which one is nearly in line with each of these: k-means."""
-    random, paths, left = np.random.default_rng(0), [], dot(swings, swings)
+    random, paths = np.random.default_rng(0), []
+    left = energy = dot(swings, swings)
     for _ in range(count):
         paths.append(unit(swings[(left * random.random(len(left))).argmax()]))
-        left = np.minimum(left, dot(swings, swings) - (swings @ paths[-1]).clip(0) ** 2)
+        left = np.minimum(left, energy - (swings @ paths[-1]).clip(0) ** 2)
     found = np.array(paths)
     for _ in range(ROUNDS):
         path, size = _nearest(swings, found)
-        found = unit(sum_by(path, swings * size[:, None], count))
+        found = unit(_members(path, size, count).T @ swings)
     return found
 
 
@@ -207,6 +208,13 @@ def _nearest(swings: Floats, paths: Floats) -> tuple[Ints, Floats]:
     """(swings,) the path that each follows most, and how far."""
     along = swings @ paths.T
     return along.argmax(axis=1), along.max(axis=1).clip(0)
+
+
+def _members(bone: Ints, weight: Floats, count: int) -> Floats:
+    """(sprays, bones) each one's weight on its own bone, and otherwise 0."""
+    members = np.zeros((len(bone), count), weight.dtype)
+    members[np.arange(len(bone)), bone] = weight
+    return members
 
 
 def _rows_of(skin: Skin, rows: Ints) -> Skin:
