@@ -7,14 +7,14 @@ from benchmark_growing import write_floor
 from benchmark_tools import OPERATORS, clear, grow, peak_megabytes, row, timed
 
 EXPORTS = (
+    ("A Vertex Texture", "glb", {"motion": "VERTEX_TEXTURE"}),
     ("Wind Data for Godot", "glb", {"target": "GODOT"}),
     ("Wind Data for Unity", "fbx", {"target": "UNITY"}),
     ("A Skeleton", "glb", {"motion": "SKELETON"}),
     ("A Skeleton", "fbx", {"motion": "SKELETON"}),
     ("Pivot Painter", "glb", {"motion": "PIVOT_PAINTER"}),
-    ("A Vertex Texture", "glb", {"motion": "VERTEX_TEXTURE"}),
 )
-"""The last takes the most memory."""
+"""The first takes the most memory of its own."""
 
 
 def exports() -> None:
@@ -28,4 +28,5 @@ def exports() -> None:
             path = f"{folder}/{number}/oak.{suffix}"
             export = partial(OPERATORS.acron_wind.export, filepath=path, **options)
             timed(f"{label}, as `.{suffix}`", export, floor)
-    row("Blender's peak memory", f"{peak_megabytes():.0f} MB")
+            if number in (0, len(EXPORTS) - 1):
+                row("Blender's peak memory so far", f"{peak_megabytes():.0f} MB")

@@ -5,15 +5,21 @@ import json
 import numpy as np
 
 from ...core.arrays import Floats, Ints, starts
+from ...core.image_files import encode_png
 from ...core.transforms import transformed
 from ...errors import TooLargeError
 from ...export.carriers import pivots
 from ...export.carriers.sampling import Sampling
-from ...export.carriers.vertex_texture import VertexTexture
+from ...export.carriers.vertex_texture import VertexTexture, remap
+from ...export.exr import encode_exr, exr_pieces
 from ...export.instancing import Y_UP
 from ..data import meshes
 from .job import ExportJob, StagedLevel, StagedTree, originals
 from .uv_sets import add_uv_sets
+
+_BATCH = 480_000
+"""Vertex frames that are worked out before they are packed."""
+_FOR_UNITY = np.kron(np.diag([100, 1]), Y_UP.T).astype(np.float32)
 
 
 def carry_pivots(job: ExportJob, trees: list[StagedTree]) -> None:
@@ -61,25 +67,12 @@ def carry_pivots(job: ExportJob, trees: list[StagedTree]) -> None:
     for level, element in riders:
         corner_vertex = meshes.read(level.mesh, ".corner_vert")
         add_uv_sets(job, level, {"PivotPainter": uv[element[corner_vertex]]})
-    job.stage.save_data_image(job.beside("_pivots.exr"), pivot_pixels)
-    job.stage.save_data_image(job.beside("_axes.png"), axis_pixels)
+    job.beside("_pivots.exr").write_bytes(encode_exr(pivot_pixels, 16))
+    job.beside("_axes.png").write_bytes(encode_png(axis_pixels[::-1], 8))
 
 
 def carry_vertex_texture(job: ExportJob, trees: list[StagedTree]) -> None:
-    sampling, sidecar = job.sampling(trees), dict[str, object]()
-    # Nothing here keeps the pixels, since saving takes several copies of them.
-    job.stage.save_data_image(job.beside("_vat.exr"), _painted(job, trees, sampling, sidecar))
-    clip = {"startFrame": 1, "endFrame": len(sampling.times), "framerate": sampling.fps}
-    animations = {job.target.clip_name: clip | {"looping": sampling.loops}}
-    sidecar |= {"animations": animations, "format": 2, "frame_rate": sampling.fps}
-    job.beside("-remap_info.json").write_text(json.dumps(sidecar, indent=2))
-
-
-def _painted(
-    job: ExportJob, trees: list[StagedTree], sampling: Sampling, sidecar: dict[str, object]
-) -> Floats:
-    """A vertex texture's pixels. It adds their range to the sidecar, and UV sets to the levels."""
-    frames = len(sampling.times)
+    frames = len((sampling := job.sampling(trees)).times)
     levels = [(level, tree.matrix) for tree in originals(trees) for level in tree.levels]
     # It refuses too large a one, which is worth knowing before the slow part.
     VertexTexture(sum(len(level.position) for level, _ in levels), frames)
@@ -90,20 +83,40 @@ def _painted(
     # OpenVAT's Unity shaders read UV set 2, and add a hundredth of an offset on the mesh's axes.
     is_for_unity = job.options.target == "UNITY"
     set_names = ("VAT_UV", "VAT_UV_2") if is_for_unity else ("VAT_UV",)
-    uv, motions = texture.uv(), []
+    uv, offsets = texture.uv(), np.empty((frames, texture.vertices, 3), np.float32)
+    normals = np.empty_like(offsets, np.float16)
     for index, (level, matrix) in enumerate(levels):
         (vertex, normal, corner_point), rows = points[index], slice(*first[index : index + 2])
         add_uv_sets(job, level, dict.fromkeys(set_names, uv[rows][corner_point]))
-        motions.append(level.motion(sampling, matrix, vertex, level.position[vertex], normal))
-        if morphs := level.morphs:
-            weights = morphs.weights_at(sampling.times)
-            motions[-1][..., :3] += np.tensordot(weights, morphs.shapes[:, vertex], 1)
-    motion = np.hstack(motions) if motions[1:] else motions[0]
-    del motions
-    if is_for_unity:
-        motion = motion @ np.kron(np.diag([100, 1]), Y_UP.T).astype(np.float32)
-    pixels, sidecar["os-remap"] = texture.paint(motion)
-    return pixels
+        for start in range(0, len(vertex), step := _BATCH // frames):
+            some = slice(start, start + step)
+            motion = _motion(level, sampling, matrix, vertex[some], normal[some])
+            motion = motion @ _FOR_UNITY if is_for_unity else motion
+            offsets[:, rows][:, some] = motion[..., :3]
+            normals[:, rows][:, some] = ((motion + 1) / 2)[..., 3:]
+
+    ranges, lines = remap(offsets), texture.lines(offsets, normals)
+    with job.beside("_vat.exr").open("wb") as file:
+        file.writelines(exr_pieces(lines, texture.width, texture.height, 16))
+    clip = {"startFrame": 1, "endFrame": frames, "framerate": sampling.fps}
+    sidecar = {
+        "os-remap": ranges,
+        "animations": {job.target.clip_name: clip | {"looping": sampling.loops}},
+        "format": 2,
+        "frame_rate": sampling.fps,
+    }
+    job.beside("-remap_info.json").write_text(json.dumps(sidecar, indent=2))
+
+
+def _motion(
+    level: StagedLevel, sampling: Sampling, matrix: Floats, vertex: Ints, normal: Floats
+) -> Floats:
+    """(frames, points, 6) offsets and normals, with any directed motion."""
+    motion = level.motion(sampling, matrix, vertex, level.position[vertex], normal)
+    if morphs := level.morphs:
+        weights = morphs.weights_at(sampling.times)
+        motion[..., :3] += np.tensordot(weights, morphs.shapes[:, vertex], 1)
+    return motion
 
 
 def _shaded_points(level: StagedLevel) -> tuple[Ints, Floats, Ints]:

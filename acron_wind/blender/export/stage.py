@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import Any, TypeVar
 
 import bpy
@@ -59,20 +58,3 @@ class Stage:
         if item.name != name:
             raise ExportError(f"'{name}' is too long a name for Blender. Shorten the tree's.")
         return item
-
-    def save_data_image(self, path: Path, pixels: Floats) -> None:
-        """(rows, columns, 4) numbers, top row first: half floats in an EXR, bytes in a PNG."""
-        rows, columns, _ = pixels.shape
-        is_float = path.suffix == ".exr"
-        image: Any = bpy.data.images.new(
-            "Data", columns, rows, alpha=True, float_buffer=is_float, is_data=True
-        )
-        image.alpha_mode = "CHANNEL_PACKED"
-        image.pixels.foreach_set(np.ascontiguousarray(pixels[::-1], np.float32).ravel())
-        del pixels
-        settings = self.scene.render.image_settings
-        settings.file_format = "OPEN_EXR" if is_float else "PNG"
-        settings.color_mode, settings.color_depth = "RGBA", "16" if is_float else "8"
-        self.scene.render.dither_intensity, self.scene.render.use_stamp_filename = 0, False
-        image.save_render(str(path), scene=self.scene)
-        bpy.data.images.remove(image)

@@ -1,7 +1,9 @@
 """OpenVAT's layout: a column for each vertex and a row for each frame, offsets above normals."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from math import ceil
 from typing import Any
 
@@ -52,18 +54,22 @@ class VertexTexture:
         down = (band * self.frames + 0.5) / self.height
         return np.column_stack([(column + 0.5) / self.width, 1 - down])
 
-    def paint(self, motion: Floats) -> tuple[Floats, dict[str, Any]]:
-        """From (frames, vertices, 6) offsets and normals: the pixels, top row first, and what
-        OpenVAT needs to read them."""
-        low = np.floor(motion.min(axis=0).min(axis=0)[:3].astype(float) * 100) / 100
-        high = np.floor(motion.max(axis=0).max(axis=0)[:3].astype(float) * 100 + 1) / 100
-        starts, spans = np.array([[*low, -1, -1, -1], [*(high - low), 2, 2, 2]], np.float32)
-        # In memory the bottom row comes first, as Blender takes it.
-        pixels = np.ones((self.height, self.width, 4), np.float32)[::-1]
-        for band, first in enumerate(range(0, self.vertices, self.width)):
-            some = motion[:, first : first + self.width]
-            for column, (half, axis) in enumerate(np.ndindex(2, 3)):
-                top = half * self.height // 2 + band * self.frames
-                texels = pixels[top : top + self.frames, : self.vertices - first, axis]
-                np.divide(some[..., column] - starts[column], spans[column], out=texels)
-        return pixels, {"Min": low.tolist(), "Max": high.tolist(), "Frames": self.frames}
+    def lines(self, offsets: Floats, normals: Floats) -> Iterator[Floats]:
+        """The (width, 4) rows from the top. Both are (frames, vertices, 3), from 0 to 1."""
+        for values, row in product((offsets, normals), range(self.height // 2)):
+            band, frame = divmod(row, self.frames)
+            some = values[frame, band * self.width : (band + 1) * self.width]
+            line = np.ones((self.width, 4), values.dtype, order="F")
+            line[: len(some), :3] = some
+            yield line
+
+
+def remap(offsets: Floats) -> dict[str, Any]:
+    """Bring (frames, vertices, 3) between 0 and 1, in place. Returns what OpenVAT undoes it by."""
+    low = np.floor(offsets.min(axis=0).min(axis=0).astype(float) * 100) / 100
+    high = np.floor(offsets.max(axis=0).max(axis=0).astype(float) * 100 + 1) / 100
+    starts, spans = np.array([low, high - low], np.float32)
+    for values, start, span in zip(offsets.T, starts, spans, strict=True):
+        values -= start
+        values /= span
+    return {"Min": low.tolist(), "Max": high.tolist(), "Frames": len(offsets)}

@@ -17,8 +17,8 @@ from ...trees.meshing.switches import cull_distance, switch_distances
 from ...wind import Wind
 from ...wind.packing import HAS_TERM, ROW_TEXELS
 from ..delivery import DeliveredTree, Delivery, SupportFile, Target, engine_sources, shared_files
+from ..exr import encode_exr
 from ..names import safe_name
-from .unreal_exr import float_exr
 
 FORMAT = 2
 CENTIMETRES = 100
@@ -39,9 +39,9 @@ artist: that solver takes no frequencies or stiffness."""
 def support(delivery: Delivery) -> list[SupportFile]:
     sources = engine_sources("unreal", "wind.ush", "billboard.ush", "year.ush", "", "impostor.ush")
     # A texture parameter needs a default. With zeros, a tree stands still.
-    files = shared_files(sources | {"blank_table.exr": float_exr(np.zeros((4, 4, 4)))})
+    files = shared_files(sources | {"blank_table.exr": encode_exr(np.zeros((4, 4, 4)), 32)})
     if delivery.wind_table is not None:
-        table = float_exr(delivery.wind_table)
+        table = encode_exr(delivery.wind_table, 32)
         files.append(SupportFile(delivery.model.stem + _TABLE_ENDING, table, is_data=True))
     files.append(delivery.beside(".unreal.json", _description(delivery), is_data=True))
     files += delivery.transform_table(_FLIP * CENTIMETRES)
