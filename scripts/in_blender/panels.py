@@ -11,7 +11,17 @@ from mathutils import Euler
 
 from acron_wind import blender
 from acron_wind.blender.ui.panel import SidebarPanel
-from hands import SCREEN, Box, Hands, Waits, on_screen, open_blender, perform, screenshot, until_idle
+from hands import (
+    SCREEN,
+    Box,
+    Hands,
+    Waits,
+    on_screen,
+    open_blender,
+    perform,
+    screenshot,
+    until_idle,
+)
 from pictures import IMAGES, save
 from tutorial import viewport
 

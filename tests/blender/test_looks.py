@@ -14,6 +14,7 @@ from mathutils import Color
 from acron_wind.blender.data import meshes
 from acron_wind.blender.grow.drafts import finish_drafts
 from acron_wind.blender.plant import looks, painting
+from acron_wind.blender.plant.edits import is_mesh_edited
 from acron_wind.blender.plant.growing import PAINT_KEYS
 from acron_wind.blender.plant.materials import hiding_material
 from acron_wind.blender.plant.model import Plant
@@ -141,6 +142,50 @@ def test_any_drags_and_scripts_end_as_a_new_tree_of_those_settings(tmp_path):
     shutil.rmtree(painting.texture_cache().folder)
     for found, fresh in zip(ended, everything_shown(small(str(path))), strict=True):
         assert np.array_equal(found, fresh)
+
+
+def areas_by_material(tree):
+    faces = tree.data.polygons
+    slot, area = (meshes.read_each(faces, *of) for of in (("material_index", "i"), ("area", "f")))
+    return np.bincount(slot, area)
+
+
+@pytest.mark.parametrize(("section", "name"), [("sprays", "Leaves"), ("fruit", "Fruit")])
+def test_a_dragged_size_scales_its_own_organs_and_is_no_edit(section, name):
+    tree = small("apple")
+    tree.scale = (2, 2, 2)
+    bpy.ops.object.transform_apply()
+    before, group = areas_by_material(tree), getattr(tree.acron_wind, section)
+    with dragging():
+        for factor in (1.2, 1.25):
+            group.size *= factor
+            bpy.context.view_layer.update()
+    wanted = [2.25 if name in material.name else 1 for material in tree.data.materials]
+    assert areas_by_material(tree) == pytest.approx(before * wanted, rel=1e-3)
+    assert not (tree.acron_wind.refusal or is_mesh_edited(Plant(tree)))
+
+
+def test_a_dragged_leaf_is_painted_on_cards_and_modelled_where_there_are_none():
+    cards, modelled = small(), grow("birch", detail="MOBILE")
+    modelled.acron_wind.age, modelled.acron_wind.detail = 0.05, "FILM"
+    shapes = [positions(tree.data) for tree in (cards, modelled)]
+    with dragging():
+        cards.acron_wind.leaf.length = 0.1
+        short = pixels_of(image_of(cards, 1))
+        cards.acron_wind.leaf.length = modelled.acron_wind.leaf.length = 0.3
+    assert np.array_equal(positions(cards.data), shapes[0])
+    assert not np.array_equal(pixels_of(image_of(cards, 1)), short)
+    assert len(modelled.data.vertices) < len(shapes[1])
+
+
+@pytest.mark.parametrize("key", ["sprays.size", "leaf.length"])
+def test_an_edited_mesh_is_not_sketched(key):
+    tree, (section, name) = small(), key.split(".")
+    tree.data.vertices[0].co.x += 0.5
+    shape = positions(tree.data)
+    with dragging():
+        setattr(getattr(tree.acron_wind, section), name, 0.3)
+    assert "edited" in tree.acron_wind.refusal and np.array_equal(positions(tree.data), shape)
 
 
 def test_a_colour_repaints_only_its_own_images_and_none_that_the_artist_uses():

@@ -12,7 +12,7 @@ from ...core.parameters import Colour
 from ...errors import AcronError
 from ...skeleton import Skeleton
 from ...trees.meshing.builder import TreeMesh
-from ...trees.recipe import GROWTH_VERSION, Recipe, Specimen
+from ...trees.recipe import GROWTH_VERSION, Recipe
 from ...trees.species.leaf import DATE_KEYS
 from ...trees.species.traits import SECTIONS
 from ...trees.textures.bark.painter import RELIEF_KEYS
@@ -31,6 +31,7 @@ from .looks import MESH_KEYS
 from .materials import assign_materials, carry_materials
 from .model import Plant
 from .recipes import note_shown, read_recipe, show_recipe
+from .sketches import LAYOUT_KEYS, SIZE_KEYS, can_be_sketched, has_cards, resize_organs
 from .slots import arrange_slots
 
 EDITED = "The mesh has been edited, and growing it again would lose that. Use Regrow to go ahead."
@@ -50,6 +51,8 @@ PAINT_KEYS = {
 """Those that move no vertex."""
 _DRAFT_KEYS = PAINT_KEYS | {"bark": [*PAINT_KEYS["bark"], *RELIEF_KEYS]}
 """And those that move only a fine mesh's, by the depth of its bark."""
+_SKETCH = "sketch"
+"""In place of the paint that a draft's mesh shows, so that none fits it."""
 
 
 def add_tree(recipe: Recipe, unit: float) -> Plant:
@@ -93,12 +96,15 @@ def restyle(tree: Plant, recipe: Recipe, is_draft: bool) -> None:
     """As `reshape`, but a new coat of paint keeps the mesh.
 
     The tints that follow from it wait while it is a draft, and stay if the mesh has been edited.
-    The relief of the bark waits too.
+    The relief of the bark waits too, as does all that a draft can sketch.
     """
+    if is_draft and _sketch(tree, recipe):
+        return
     record, before = tree.record, tree.record.recipe
     painted = replace(recipe, inputs=before.inputs)
     keys = _DRAFT_KEYS if is_draft and not record.is_edited else PAINT_KEYS
-    is_paint = _unpainted(painted, keys) == _unpainted(before, keys)
+    specimen = replace(recipe.specimen, bark_size=before.specimen.bark_size)
+    is_paint = _differ_only_in(replace(painted, specimen=specimen), before, keys)
     # Another growth's cards were trimmed to another atlas.
     is_paint &= record.growth_version == GROWTH_VERSION
     shown = marks.DRAFT.get(tree.mesh) or _paint_in_mesh(before)
@@ -172,9 +178,32 @@ def write_tree(
     return mesh
 
 
+def _sketch(tree: Plant, recipe: Recipe) -> bool:
+    """Returns whether a sketch could show the change."""
+    record, before = tree.record, tree.record.recipe
+    if recipe.growth_digest() == record.growth_digest or record.growth_version != GROWTH_VERSION:
+        return False
+    is_size, is_layout = (_differ_only_in(recipe, before, k) for k in (SIZE_KEYS, LAYOUT_KEYS))
+    if not ((is_size or (is_layout and has_cards(tree))) and can_be_sketched(tree, recipe)):
+        return False
+    _check_growable(tree)
+    record.recipe = recipe
+    if is_size:
+        resize_organs(tree, recipe.species, before.species)
+    else:
+        assign_materials(tree, recipe, before, is_draft=True)
+    _note_change(tree, recipe, _SKETCH)
+    note_written(tree.mesh)
+    return True
+
+
 def _show_change(tree: Plant, recipe: Recipe, before: Recipe, draft: str | None) -> None:
-    note_shown(tree)
     assign_materials(tree, recipe, before, is_draft=bool(draft))
+    _note_change(tree, recipe, draft)
+
+
+def _note_change(tree: Plant, recipe: Recipe, draft: str | None) -> None:
+    note_shown(tree)
     marks.DRAFT.remove(tree.mesh)
     if draft:
         marks.DRAFT.set(tree.mesh, draft)
@@ -189,16 +218,14 @@ def _paint_in_mesh(recipe: Recipe) -> str:
     return digest(bark.colour, leaf.shoot_colour, [getattr(bark, key) for key in RELIEF_KEYS])
 
 
-def _unpainted(recipe: Recipe, keys: dict[str, list[str]]) -> str:
-    """Its growth's digest, but for the bark's size and these keys of each section."""
-    defaults = {
-        section: {name: getattr(SECTIONS[section], name) for name in names}
+def _differ_only_in(recipe: Recipe, before: Recipe, keys: dict[str, list[str]]) -> bool:
+    """Whether they would grow alike, but for these keys of each section."""
+    earlier = {
+        section: {name: getattr(getattr(before.species, section), name) for name in names}
         for section, names in keys.items()
     }
-    specimen = replace(recipe.specimen, bark_size=Specimen.bark_size)
-    return replace(
-        recipe, species=recipe.species.changed(**defaults), specimen=specimen
-    ).growth_digest()
+    reverted = replace(recipe, species=recipe.species.changed(**earlier))
+    return reverted.growth_digest() == before.growth_digest()
 
 
 def _write_geometry(mesh: Mesh, grown: TreeMesh, matrix: Floats, has_own_leaf: bool) -> None:

@@ -45,6 +45,8 @@ from .painting import Easel, Images
 Colours = dict[str, str]
 
 DRAFT_ATLAS_PIXELS, DRAFT_SHEET_PIXELS = 512, 256
+SKETCH_ATLAS_PIXELS = 256
+"""For a draft that has to lay the leaves out again, and not only colour them."""
 MESH_KEYS = ("young_colour", "foot_colour", "tile")
 """Of the bark's keys, those that show in the mesh and not in the images."""
 _GLOW = {
@@ -183,11 +185,13 @@ def foliage_look(recipe: Recipe, before: Recipe, is_draft: bool) -> Look:
     leaf, season, picture = species.leaf.as_painted(), species.season, recipe.inputs.leaf.picture
     style = recipe.specimen.style
     calendar = foliage_dates(recipe.species, style)
-    side = DRAFT_ATLAS_PIXELS if is_draft else 0
+    is_relaid = recipe.species.leaf.uncoloured() != before.species.leaf.uncoloured()
+    is_sketch = is_draft and is_relaid and style == "REAL"
+    side = SKETCH_ATLAS_PIXELS if is_sketch else DRAFT_ATLAS_PIXELS * is_draft
     colours = _colours(recipe.species.leaf)
 
     def yearly(colours: Colours) -> dict[str, Floats]:
-        return foliage_images(recipe.species.changed(leaf=colours), style, picture, side)
+        return foliage_images(recipe.species.changed(leaf=colours), style, picture, side, is_sketch)
 
     occasion = "SCENE" if calendar else season
     part = "Leaves" if calendar or leaf.evergreen else f"Leaves {season.title()}"

@@ -21,6 +21,8 @@ from .plant import is_plant
 from .properties import Declares, Items, colour_property, declare, props
 
 LOOKS, DEEPER = ("leaf", "bark", "flowers", "fruit"), LEVELS[3:]
+_DRAFTED = ("sprays", *LOOKS)
+"""The sections of which a drag shows a draft."""
 GROUPS = {
     name: SECTIONS.get(name, Branching) for name in ("trunk", "bole", *LEVELS, "sprays", *LOOKS)
 }
@@ -56,7 +58,7 @@ SECTION_GROUPS = {
     section: type(
         f"Acron{section.__name__}",
         (PropertyGroup,),
-        {"__annotations__": declare(section, Change.LOOK if name in LOOKS else Change.SHAPE)},
+        {"__annotations__": declare(section, Change.LOOK if name in _DRAFTED else Change.SHAPE)},
     )
     for name, section in GROUPS.items()
 }

@@ -157,8 +157,10 @@ def _samples(
     column, row = _stretched((place * size).clip(0, size - 1), shape).astype(np.int32)
     texel = row * size + column
     is_solid = (skin[..., 3] > 0.5).take(texel)
-    point, normal = (_stretched(each, shape).compress(is_solid, 1) for each in (point, normal))
-    return point, normal, texel[is_solid]
+    point, normal = (_stretched(each, shape) for each in (point, normal))
+    if is_solid.all():
+        return point, normal, texel
+    return point.compress(is_solid, 1), normal.compress(is_solid, 1), texel[is_solid]
 
 
 def _stretched(grid: Floats, shape: list[int]) -> Floats:
@@ -167,7 +169,9 @@ def _stretched(grid: Floats, shape: list[int]) -> Floats:
     fine = planes(grid).astype(np.float32)
     for axis, place in ((2, columns), (1, rows[:, None])):
         cell = place.ravel().astype(np.intp)
-        fine = mix(fine.take(cell, axis), fine.take(cell + 1, axis, mode="clip"), place % 1)
+        rise = np.diff(fine, axis=axis).take(cell, axis, mode="clip")
+        rise *= place % 1
+        fine = np.add(rise, fine.take(cell, axis), out=rise)
     return fine.reshape(len(fine), -1)
 
 

@@ -68,10 +68,11 @@ class Canvas:
         """Ready to be painted about so many pixels wide: smoothed for that, with a shadow."""
         source = self.shrunk(1.2 * side)
         pixels = unpainted(source.size, source.size, CHANNELS)
-        for sharp, soft in zip(planes(source.pixels)[:SHADOW], planes(pixels), strict=False):
-            edged = np.pad(sharp, 1)
-            around = edged[2:, 1:-1] + edged[:-2, 1:-1] + edged[1:-1, 2:] + edged[1:-1, :-2]
-            np.add(around / 8, sharp / 2, out=soft)
+        edged = np.zeros((SHADOW, source.size + 2, source.size + 2), np.float32)
+        edged[:, 1:-1, 1:-1] = planes(source.pixels)[:SHADOW]
+        for sharp, soft in zip(edged, planes(pixels), strict=False):
+            around = sharp[2:, 1:-1] + sharp[:-2, 1:-1] + sharp[1:-1, 2:] + sharp[1:-1, :-2]
+            np.add(around / 8, sharp[1:-1, 1:-1] / 2, out=soft)
         pixels[..., SHADOW] = SHADOW_DEPTH * blurred(pixels[..., ALPHA], SHADOW_REACH)
         pixels[0, 0] = 0  # What lies outside a stamp reads this.
         return Canvas(pixels)

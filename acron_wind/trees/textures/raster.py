@@ -101,7 +101,8 @@ def blurred(image: Floats, radius: float) -> Floats:
 
 def _running_means(image: Floats, half: int) -> Floats:
     """Of each row with so many to either side, from sums of 1, 2, 4 and so on rows."""
-    sums, width = np.pad(image, ((half, half), (0, 0))), 2 * half + 1
+    sums, width = np.zeros_like(image, shape=(len(image) + 2 * half, len(image))), 2 * half + 1
+    sums[half:-half] = image
     total = sums[: len(image)].copy(order="K")
     for power in range(width.bit_length() - 1):
         run = 2**power

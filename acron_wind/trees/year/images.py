@@ -10,7 +10,7 @@ from ..styles.ramps import shades
 from ..textures.maps import srgb
 from ..textures.picture import Picture
 from .calendar import ALWAYS, ColourKey, Dates, fruit_stages, leaf_stages, paint_calendar, sheds
-from .leaves import TILE_PIXELS, leaves_map
+from .leaves import TILE_PIXELS, WHOLE, leaves_map
 
 CALENDAR, LEAVES = "Calendar", "Leaves"
 
@@ -26,9 +26,10 @@ def fruit_dates(traits: Traits) -> tuple[object, ...]:
 
 
 def foliage_images(
-    traits: Traits, style: str, picture: Picture | None, side: int = 0
+    traits: Traits, style: str, picture: Picture | None, side: int = 0, is_sketch: bool = False
 ) -> dict[str, Floats]:
-    """A `side` in pixels stands in for the usual one of the leaves' map."""
+    """A `side` in pixels stands in for the usual one of the leaves' map. In a sketch, all the
+    leaves of a card come and go as one."""
     if not foliage_dates(traits, style):
         return {}
     leaf, is_real = traits.leaf, style == "REAL"
@@ -43,10 +44,10 @@ def foliage_images(
     if not sheds(traits):
         return {CALENDAR: paint_calendar(stages, summer, twig)}
     calendar = paint_calendar(stages, summer, twig, Dates.of(traits).term)
-    return {
-        CALENDAR: calendar,
-        LEAVES: leaves_map(leaf.uncoloured(), picture, side // 2 or TILE_PIXELS),
-    }
+    if is_sketch:
+        return {CALENDAR: calendar, LEAVES: np.tile(WHOLE, (2, 2, 1))}
+    leaves = leaves_map(leaf.uncoloured(), picture, side // 2 or TILE_PIXELS)
+    return {CALENDAR: calendar, LEAVES: leaves}
 
 
 def fruit_images(traits: Traits) -> dict[str, Floats]:
