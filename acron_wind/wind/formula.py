@@ -7,7 +7,7 @@ twins never round different ways.
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from math import copysign, tau
+from math import copysign
 from typing import NamedTuple
 
 from .maths import Maths, Value
@@ -233,7 +233,7 @@ def mode_motion(
         apart = m.floor(m.vector(*map(abs, each.detune)) * spread + 1.0)
         counts = apart * m.vector(*(copysign(bool(side), side) for side in each.detune)) + cycles
         angles = counts * now.turn + m.fract(m.vector(*each.cycles_a_hertz) * hertz) + phases
-        waves = _wave(m, angles if lag is None else angles - lag)
+        waves = m.wave(angles if lag is None else angles - lag)
         ways = each.downwind, each.crosswind, each.upwards
         parts.append([m.dot(waves, m.vector(*amplitudes)) for amplitudes in ways])
     downwind, crosswind, upwards = (
@@ -249,11 +249,11 @@ def quiver(m: Maths, now: Stir, phase: Value, hertz: Value) -> Value:
     counts = m.maximum(m.floor(m.vector(1.0, 0.625, 0.0) * cycles + 0.5), 1.0)
     # Large multiples give two leaves of nearly one phase different axes and second partials.
     angles = counts * now.turn + (m.vector(1.0, 14.0, 0.0) * phase + now.phases[0])
-    return m.dot(_wave(m, angles), m.vector(0.5, 0.25, 0.0))
+    return m.dot(m.wave(angles), m.vector(0.5, 0.25, 0.0))
 
 
 def flutter_axis(m: Maths, phase: Value) -> Value:
-    return m.sin(m.vector(37 * tau, 37 * tau, 101 * tau) * phase + m.vector(0.0, tau / 4, 0.0))
+    return m.wave(m.vector(37.0, 37.0, 101.0) * phase + m.vector(0.0, 0.25, 0.0))
 
 
 def flutter_phase(m: Maths, anchor: Value, hertz: Value) -> Value:
@@ -287,14 +287,10 @@ def _cycles(m: Maths, now: Stir, hertz: Value) -> Value:
     return m.maximum(m.floor(hertz * now.tempo * now.period + 0.5), 1.0)
 
 
-def _wave(m: Maths, cycles: Value) -> Value:
-    return m.sin(m.fract(cycles) * tau)
-
-
 def gust_front(m: Maths, place: Value) -> Value:
     """-1 in a lull to 1 in a gust."""
     *three, last = (
         m.dot(place, m.vector(x / GUST_TILE, y / GUST_TILE, 0.0)) for x, y in GUST_WAVES
     )
     share = 1 / len(GUST_WAVES)
-    return _wave(m, last) * share + m.dot(_wave(m, m.vector(*three)), m.vector(share, share, share))
+    return m.wave(last) * share + m.dot(m.wave(m.vector(*three)), m.vector(share, share, share))

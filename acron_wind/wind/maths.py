@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from math import tau
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 Value = Any
@@ -48,6 +49,10 @@ class Maths(ABC):
     def normalize(self, vector: Value) -> Value:
         """Zero stays zero."""
         return vector * (1.0 / self.maximum(self.length(vector), 1e-20))
+
+    def wave(self, cycles: Value) -> Value:
+        """The sine of so many whole turns."""
+        return self.sin(self.fract(cycles) * tau)
 
     def clamp(self, value: Value, low: Value = 0.0, high: Value = 1.0) -> Value:
         return self.minimum(self.maximum(value, low), high)

@@ -1,7 +1,9 @@
 """Reading and writing a geometry's attributes in Geometry Nodes."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..store.attributes import HAS_NORMALS, NORMAL
 from .graph import Graph, Operand, Socket
 
 # Node trees make these for each other. No file keeps them.
@@ -23,7 +25,11 @@ def attribute(graph: Graph, name: str, data_type: str = "FLOAT") -> Socket:
 
 def column(graph: Graph, name: str) -> list[Socket]:
     """A wind column's x, y, z and w."""
-    node = graph.node("FunctionNodeSeparateColor", {0: attribute(graph, name, "FLOAT_COLOR")})
+    return channels(graph, attribute(graph, name, "FLOAT_COLOR"))
+
+
+def channels(graph: Graph, colour: Socket) -> list[Socket]:
+    node = graph.node("FunctionNodeSeparateColor", {0: colour})
     return [graph.output(node, channel) for channel in range(4)]
 
 
@@ -41,7 +47,7 @@ def captured(graph: Graph, geometry: Socket, *values: Socket) -> tuple[Socket, l
     """On its points. Whatever the values have in common is worked out once."""
     node: Any = graph.node("GeometryNodeCaptureAttribute", {0: geometry})
     for number, value in enumerate(values):
-        kind = "VECTOR" if value.is_vector else value.source.type.replace("VALUE", "FLOAT")
+        kind = value.source.type.replace("VALUE", "FLOAT")
         graph.connect(value, node.inputs[node.capture_items.new(kind, f"Value {number}").name])
     return graph.output(node), [graph.output(node, item.name) for item in node.capture_items]
 
@@ -57,15 +63,43 @@ def store(graph: Graph, geometry: Socket, domain: str, **values: Operand) -> Soc
     return geometry
 
 
+def overwrite(graph: Graph, mesh: Socket, **values: Socket) -> Socket:
+    """As `store` on points. Blender would first copy each old array, which the input shares."""
+    mesh, fields = captured(graph, mesh, *values.values())
+    for name in values:
+        mesh = graph.call("GeometryNodeRemoveAttribute", {0: mesh, "Name": name})
+    return store(graph, mesh, "POINT", **dict(zip(values, fields, strict=True)))
+
+
+def with_columns(graph: Graph, mesh: Socket, columns: Mapping[str, Sequence[Operand]]) -> Socket:
+    """From each one's x, y, z and w."""
+    colours = {
+        name: graph.call("FunctionNodeCombineColor", dict(enumerate(values)))
+        for name, values in columns.items()
+    }
+    return overwrite(graph, mesh, **colours)
+
+
+def with_normals(graph: Graph, mesh: Socket, normal: Socket) -> Socket:
+    """Unless its normals follow its faces."""
+    shaded = overwrite(graph, mesh, **{NORMAL: normal})
+    return graph.switch("GEOMETRY", exists(graph, mesh, HAS_NORMALS), mesh, shaded)
+
+
 def sample(
-    graph: Graph, geometry: Socket, value: Socket, index: Socket | int, domain: str = "POINT"
+    graph: Graph,
+    geometry: Socket,
+    value: Socket,
+    index: Socket | int,
+    domain: str = "POINT",
+    clamp: bool = True,
 ) -> Socket:
     return graph.call(
         "GeometryNodeSampleIndex",
         {"Geometry": geometry, "Value": value, "Index": index},
         data_type=_data_type(value),
         domain=domain,
-        clamp=True,
+        clamp=clamp,
     )
 
 

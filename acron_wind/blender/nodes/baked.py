@@ -11,10 +11,20 @@ from typing import Any, NamedTuple
 from ...core.arrays import Floats
 from ...wind.joints import STEM_JOINTS
 from ..store import attributes as stored
-from .attributes import attribute, column, exists, position_in, sample, split, store, swayed_by
+from .attributes import (
+    attribute,
+    column,
+    position_in,
+    sample,
+    split,
+    swayed_by,
+    with_columns,
+    with_normals,
+)
 from .graph import Graph, Operand, Socket
 from .groups import subgroup
-from .posing import RunTable, posed
+from .posing import posed
+from .runs import SPRAYS, RunTable
 from .stands import moved, own_matrix, product, turned
 from .sway import with_viewport_options
 from .year import in_year, plant_year
@@ -109,7 +119,7 @@ def _play(
     link = before + (after - before) * graph.greater(share := graph.fract(joint), 0.5)
 
     # Each spray sways as if on a tree that stood as its link does, with its foot where it was.
-    runs = RunTable(graph, mesh, stored.SPRAY_RUNS, stored.SPRAY_RUN)
+    runs = RunTable(graph, mesh, SPRAYS)
     to_world = _evenly_scaled(graph, product(graph, own_matrix(graph), from_stance))
     stand = sample(graph, table, product(graph, to_world, bent), runs.of_first(link))
     back = sample(graph, table, graph.call("FunctionNodeInvertMatrix", {0: motion}), link)
@@ -118,9 +128,7 @@ def _play(
     normal = sample(graph, swayed, attribute(graph, stored.NORMAL, "FLOAT_VECTOR"), index)
 
     def shown(place: Socket, normal: Socket) -> Socket:
-        plain = swayed_by(graph, mesh, Position=place)
-        shaded = store(graph, plain, "POINT", **{stored.NORMAL: normal})
-        return graph.switch("GEOMETRY", exists(graph, mesh, stored.HAS_NORMALS), plain, shaded)
+        return with_normals(graph, swayed_by(graph, mesh, Position=place), normal)
 
     baked = _mixed(graph, (moved(graph, each, place) for each in motions), share)
     facing = _mixed(graph, (turned(graph, each, normal) for each in motions), share)
@@ -146,10 +154,7 @@ def _unbaked(graph: Graph, mesh: Socket, swaying: Socket, back: Socket) -> Socke
         stems: list(map(graph.multiply, column(graph, stems), sways)),
         sprays: [spray * sways[-1], *others],
     }
-    for name, channels in columns.items():
-        colour = graph.call("FunctionNodeCombineColor", dict(enumerate(channels)))
-        mesh = store(graph, mesh, "POINT", **{name: colour})
-    return mesh
+    return with_columns(graph, mesh, columns)
 
 
 def _mixed(graph: Graph, pair: Iterable[Socket], share: Socket) -> Socket:

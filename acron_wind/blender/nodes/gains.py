@@ -9,7 +9,7 @@ from ..data.expressions import Expression, Variable, drive
 from ..data.keyframes import drivers_of
 from ..store import attributes as stored
 from ..store.settings import GAIN_PATHS
-from .attributes import attribute, column, store
+from .attributes import attribute, column, with_columns
 from .graph import Graph, Socket
 from .groups import new_modifier_group, role_of
 
@@ -59,10 +59,7 @@ def new_gains_group(
                 values[channel] = (
                     graph.switch("FLOAT", values[2], plain, scaled) if on_leaves_only else scaled
                 )
-    for key, values in columns.items():
-        whole = graph.call("FunctionNodeCombineColor", dict(enumerate(values)))
-        mesh = store(graph, mesh, "POINT", **{key: whole})
-    graph.node("NodeGroupOutput", {0: mesh})
+    graph.node("NodeGroupOutput", {0: with_columns(graph, mesh, columns)})
     graph.finish()
     return group
 

@@ -14,6 +14,8 @@ COLUMN_WIDTH = 200
 ROW_HEIGHT = 240
 FRAME_GAP = 80
 _TALL_ROWS = {"BSDF_PRINCIPLED": 380, "TEX_IMAGE": 300}
+_SINE = (12.26886, -41.203744, 76.579688, -81.596139, 41.341419, -6.283183)
+"""Of the odd powers, from the 11th down, of the turns past a half. It is right to 1e-6."""
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,16 @@ class Graph(Maths):
 
     def sin(self, angle: Operand) -> Socket:
         return self.math("SINE", angle)
+
+    def wave(self, cycles: Socket) -> Value:
+        """Geometry Nodes take sines one by one, but multiply several numbers at once."""
+        if self.is_shader or not cycles.is_vector:
+            return super().wave(cycles)
+        offset = self.fract(cycles) - 0.5
+        square, total = offset * offset, self.vector(*[_SINE[0]] * 3)
+        for coefficient in _SINE[1:]:
+            total = total * square + coefficient
+        return total * offset
 
     def absolute(self, value: Operand) -> Socket:
         return self.math("ABSOLUTE", value)

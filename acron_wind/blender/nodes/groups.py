@@ -17,7 +17,7 @@ from ..store.digests import group_digest
 from ..store.nodes import GROUP_AS_MADE, GROUP_ROLE, GROUP_VERSION
 from .graph import Graph, Operand, Socket
 
-VERSION = 3
+VERSION = 4
 """Raise it whenever a released group changes."""
 _SOCKET_TYPES = {
     "VALUE": "NodeSocketFloat",

@@ -10,9 +10,10 @@ from ...wind import formula, turning
 from ...wind.joints import read_joints
 from ..store import attributes as stored
 from .air import scene_air
-from .attributes import attribute, captured, exists, sample, store, swayed_by
+from .attributes import attribute, captured, channels, exists, sample, swayed_by, with_normals
 from .graph import Graph, Operand, Socket
 from .groups import subgroup
+from .runs import LEAVES, SPRAYS, RunTable, for_sampling
 from .stands import stand_of
 
 
@@ -31,52 +32,23 @@ def posed(
     return subgroup(graph, "Pose a Tree", _pose, **inputs, trunk=trunk)["swayed"]
 
 
-class RunTable:
-    """A point for each run of a mesh's vertices."""
-
-    def __init__(self, graph: Graph, mesh: Socket, runs: str, run: str) -> None:
-        self._graph, self._mesh = graph, mesh
-        vertices = graph.call("GeometryNodeAttributeDomainSize", {0: mesh})
-        firsts, own = attribute(graph, runs, "INT"), attribute(graph, run, "INT")
-        last, index = vertices - 1.0, graph.call("GeometryNodeInputIndex")
-        # If Edit Mode or a modifier has changed the vertices, each is a run of its own.
-        is_stale = graph.absolute(sample(graph, mesh, firsts, last) - vertices)
-        self.run = graph.switch("INT", is_stale, own, index)
-        count = sample(graph, mesh, self.run, last) + 1.0
-        self.points = graph.call("GeometryNodePoints", {"Count": count})
-        self._first = graph.switch("INT", is_stale, sample(graph, mesh, firsts, index), index)
-
-    def of_first(self, value: Socket) -> Socket:
-        """For each run, its first vertex's."""
-        return sample(self._graph, self._mesh, value, self._first)
-
-    def column(self, name: str) -> tuple[Socket, Socket]:
-        """A wind column's xyz and its w."""
-        whole = self.of_first(attribute(self._graph, name, "FLOAT_COLOR"))
-        return whole, _last_channel(self._graph, whole)
-
-
-def _last_channel(graph: Graph, column: Socket) -> Socket:
-    """Of what has been sampled. Before that, it would be worked out for every vertex."""
-    return graph.output(graph.node("FunctionNodeSeparateColor", {0: column}), 3)
-
-
 def _pose(graph: Graph, mesh: Socket, **inputs: Socket) -> dict[str, Socket]:
-    sprays = subgroup(graph, "Turn Stems", _turn_stems, mesh=mesh, **inputs)
-    leaves = subgroup(graph, "Flutter Leaves", _flutter, mesh=mesh, **sprays)
+    read = for_sampling(graph, mesh)
+    sprays = subgroup(graph, "Turn Stems", _turn_stems, mesh=read, **inputs)
+    leaves = subgroup(graph, "Flutter Leaves", _flutter, mesh=read, **sprays)
     return subgroup(graph, "Move Vertices", _move, mesh=mesh, stretch=sprays["stretch"], **leaves)
 
 
 def _read_joints(graph: Graph, mesh: Socket, stretch: Socket) -> dict[str, Socket]:
-    table = RunTable(graph, mesh, stored.SPRAY_RUNS, stored.SPRAY_RUN)
-    columns = [table.column(name) for name in stored.JOINTS]
-    joints, damping = read_joints(graph, columns, table.column("wind3")[0], stretch)
+    table = RunTable(graph, mesh, SPRAYS)
+    columns = [table.split(name) for name in stored.JOINTS]
+    joints, damping = read_joints(graph, columns, table.column("wind3"), stretch)
     parts = {f"{k}_{n}": v for n, joint in enumerate(joints) for k, v in joint._asdict().items()}
     return {"points": table.points, "run": table.run, "damping": damping, **parts}
 
 
 def _straighten(graph: Graph, mesh: Socket, matrix: Socket) -> dict[str, Socket]:
-    unit = _last_channel(graph, sample(graph, mesh, attribute(graph, "wind1", "FLOAT_COLOR"), 0))
+    unit = channels(graph, sample(graph, mesh, attribute(graph, "wind1", "FLOAT_COLOR"), 0))[3]
     stand, stretch = turning.straightened(graph, stand_of(graph, matrix, unit))
     axes = {name: value for name, value in vars(stand).items() if name != "seed"}
     # Every spray has the same, even where each stands in its own way, as in a simulation.
@@ -111,16 +83,16 @@ def _turn_stems(
 def _flutter(
     graph: Graph, mesh: Socket, stretch: Socket, sprays: Socket, run: Socket, **given: Socket
 ) -> dict[str, Socket]:
-    table = RunTable(graph, mesh, stored.LEAF_RUNS, stored.LEAF_RUN)
+    table = RunTable(graph, mesh, LEAVES)
     spray_of_leaf = table.of_first(run)
     shift, rotation, phases, strength = (
-        sample(graph, sprays, given[name], spray_of_leaf)
+        sample(graph, sprays, given[name], spray_of_leaf, clamp=False)
         for name in ("shift", "rotation", "phases", "strength")
     )
     now = formula.Stir(given["period"], given["turn"], given["tempo"], (phases,), (), None, None)
-    weight, phase, is_leaf = graph.components(table.column("wind0")[0])
-    anchor = table.column("wind1")[0] * stretch
-    leaf = turning.Flutter(anchor, weight * is_leaf, phase, table.column("wind3")[1])
+    weight, phase, is_leaf = graph.components(table.column("wind0"))
+    anchor = table.column("wind1") * stretch
+    leaf = turning.Flutter(anchor, weight * is_leaf, phase, table.split("wind3")[1])
     spray = turning.Move(graph.vector(0.0, 0.0, 0.0), shift, rotation)
     move, normal = turning.deform(graph, spray, now, strength, leaf, anchor)
     shift = (move.offset - turning.sweep(graph, move.rotation, anchor)) / stretch
@@ -133,21 +105,21 @@ def _move(
     graph: Graph, mesh: Socket, stretch: Socket, leaves: Socket, run: Socket, **given: Socket
 ) -> dict[str, Socket]:
     shift, rotation, normal = (
-        sample(graph, leaves, given[name], run) for name in ("shift", "rotation", "normal")
+        sample(graph, leaves, given[name], run, clamp=False)
+        for name in ("shift", "rotation", "normal")
     )
 
-    def carried(point: Socket) -> Socket:
-        turned: Socket = graph.rotate(rotation, point * stretch)
-        return turned * (1.0 / stretch) + shift
+    is_uneven = graph.length(stretch - graph.components(stretch)[0])
+
+    def turned(point: Socket) -> Socket:
+        stretched = graph.rotate(rotation, point * stretch) * (1.0 / stretch)
+        return graph.switch("VECTOR", is_uneven, graph.rotate(rotation, point), stretched)
 
     position = graph.call("GeometryNodeInputPosition")
     # Shape keys may have carried a leaf far from its anchor.
     rest = attribute(graph, "rest_position", "FLOAT_VECTOR")
-    places = carried(position), carried(rest) - rest + position
+    places = turned(position), turned(rest) - rest + position
     place = graph.switch("VECTOR", exists(graph, mesh, "rest_position"), *places)
-    swayed = swayed_by(graph, mesh, Position=place)
     normal = graph.rotate(normal, attribute(graph, stored.NORMAL, "FLOAT_VECTOR"))
-    shaded = store(graph, swayed, "POINT", **{stored.NORMAL: normal})
-    return {
-        "swayed": graph.switch("GEOMETRY", exists(graph, mesh, stored.HAS_NORMALS), swayed, shaded)
-    }
+    swayed = swayed_by(graph, mesh, Position=place, Offset=shift)
+    return {"swayed": with_normals(graph, swayed, normal)}

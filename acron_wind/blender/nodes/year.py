@@ -3,9 +3,10 @@
 from ...trees.year import formula
 from ..store import attributes as stored
 from .air import scene_setting, scene_unit
-from .attributes import attribute, column, exists, store
+from .attributes import attribute, captured, channels, column, exists, sample, store
 from .graph import Graph, Socket
 from .groups import subgroup
+from .runs import LEAVES, RunTable, for_sampling
 from .stands import moved, own_matrix
 
 
@@ -42,7 +43,10 @@ def _plant_year(graph: Graph) -> dict[str, Socket]:
 
 
 def _size_organs(graph: Graph, mesh: Socket, year: Socket) -> dict[str, Socket]:
-    size = organ_size(graph, year)
+    table = RunTable(graph, for_sampling(graph, mesh), LEAVES)
+    term = formula.Term(*channels(graph, table.column(stored.TERM)))
+    organs, (own,) = captured(graph, table.points, formula.organ_size(graph, year, term))
+    size = sample(graph, organs, own, table.run)
     # Shape keys may have carried a leaf far from its anchor.
     has_rest, rest = (
         exists(graph, mesh, "rest_position"),
@@ -55,5 +59,7 @@ def _size_organs(graph: Graph, mesh: Socket, year: Socket) -> dict[str, Socket]:
     sized = graph.switch(
         "GEOMETRY", has_rest, sized, store(graph, sized, "POINT", rest_position=rest + offset)
     )
+    lacking = graph.node("GeometryNodeAttributeStatistic", {0: organs, "Attribute": 1.0 - own})
+    sized = graph.switch("GEOMETRY", graph.output(lacking, "Sum"), mesh, sized)
     sized = graph.call("GeometryNodeRemoveAttribute", {0: sized, "Name": stored.TERM})
     return {"mesh": graph.switch("GEOMETRY", exists(graph, mesh, stored.TERM), mesh, sized)}
