@@ -106,13 +106,18 @@ def test_the_nodes_leave_the_viewport_at_rest_in_the_other_previews(forest, prev
 def test_a_local_wind_moves_the_trees_that_it_reaches_and_no_others(forest):
     forest.settings.lod_distance = 100
     before = rendered(forest)
-    add_field("VORTEX", 20, (0, 20, 0), distance_max=70)
+    field = add_field("VORTEX", 20, (0, 20, 0), distance_max=70)
     winds = [LocalWind((0, 20, 0), 0, (0, 0, 1), 0, 20, end=70, axial=0)]
     whole, top = errors(forest, after := rendered(forest), local_winds=winds)
-    assert (whole < 0.001).sum() == 12 and top.max() < 0.002
     moved = np.array([furthest(a.world, b.world) for a, b in zip(before, after, strict=True)])
     away = np.hypot(*(matrices(forest)[:, :2, 3] - (0, 20)).T)
+    assert (away < 65).sum() > 20 and whole[away < 65].max() < 0.001 and top.max() < 0.002
     assert moved[away < 50].min() > 0.02 and moved[away > 80].max() < 1e-4
+    # No tree jumps as the wind comes to it. Its own pose is over a metre from its shared one.
+    field.field.strength = 0.3
+    assert (
+        max(furthest(a.world, b.world) for a, b in zip(before, rendered(forest), strict=True)) < 0.2
+    )
 
 
 def test_a_forest_has_its_own_flutter(forest):

@@ -1,9 +1,12 @@
 """What the camera decides of a forest: its trees' levels of detail, and which are near."""
 
+from functools import reduce
 from typing import NamedTuple
 
 from ...trees.meshing.switches import SWITCH_RATIO
+from ..data.objects import present
 from ..store import attributes as stored
+from .air import scene_air, scene_unit
 from .attributes import attribute, sample, store
 from .forest_layout import (
     FIRST_SWITCH,
@@ -14,13 +17,27 @@ from .forest_layout import (
     REACH_FROM,
     REACH_TO,
 )
-from .forest_library import HAS_LIMBS, SLOT, of_entry
+from .forest_library import HAS_LIMBS, SLOT, TOP, VERTICES, of_entry
 from .graph import Graph, Socket
 from .groups import subgroup
-from .instancing import separated, sorted_by, swapped, unnested
+from .instancing import extremes, running_sum, separated, sorted_by, swapped, unnested
+from .stands import moved, own_matrix, product
 
 IS_NEAR = "wind_near"
 """On a tree: whether it sways in full."""
+BLOWN = "wind_blown"
+"""On any other tree, in a render: how far a local wind has taken it from 0 to its full sway."""
+FELT, FULLY_FELT = 0.25, 2.0
+"""m/s of local wind. A sudden change of pose would show, as a downwash passes over."""
+MOST_BLOWN_VERTICES = 5e6
+"""Each such tree is a mesh of its own, and a local wind may reach everywhere. The nearest count."""
+_PROBES = (
+    (0, 0, 0.3),
+    (0, 0, 0.65),
+    (0, 0, 1),
+    *((x, y, 0.65) for x in (-0.2, 0.2) for y in (-0.2, 0.2)),
+)
+"""Places in a crown, in its tree's heights."""
 
 
 class SeenForest(NamedTuple):
@@ -96,4 +113,28 @@ def _mark_near(graph: Graph, trees: Socket, library: Socket, count: Socket) -> d
     # Not by rank, which could part a plant's bark from its leaves.
     furthest = sample(graph, trees, remoteness, count - 1.0, "INSTANCE")
     is_near = graph.greater(furthest * 1.00001, remoteness) * graph.greater(count, 0.0) * has_limbs
-    return {"trees": store(graph, trees, "INSTANCE", **{IS_NEAR: is_near})}
+    trees = store(graph, trees, "INSTANCE", **{IS_NEAR: is_near})
+
+    speed = subgroup(graph, "Feel Local Winds", _feel_local_winds, library=library)["speed"]
+    blown = (
+        graph.clamp((speed - FELT) / (FULLY_FELT - FELT))
+        * has_limbs
+        * (1.0 - attribute(graph, IS_NEAR))
+    )
+    vertices = of_entry(graph, library, VERTICES) * graph.greater(blown, 0.0)
+    has_room = graph.greater(MOST_BLOWN_VERTICES, running_sum(graph, vertices, 0, "Trailing"))
+    _, last = extremes(graph, remoteness * has_room, "INSTANCE")
+    blown *= graph.greater(last * 1.00001, remoteness)
+    in_render = store(graph, trees, "INSTANCE", **{BLOWN: blown})
+    return {
+        "trees": graph.switch("GEOMETRY", graph.call("GeometryNodeIsViewport"), in_render, trees)
+    }
+
+
+def _feel_local_winds(graph: Graph, library: Socket) -> dict[str, Socket]:
+    matrix = product(graph, own_matrix(graph), graph.call("GeometryNodeInstanceTransform"))
+    height = graph.components(of_entry(graph, library, TOP, "FLOAT_VECTOR"))[2]
+    winds, unit = present(scene_air(graph).local_winds), scene_unit(graph)
+    places = (moved(graph, matrix, graph.vector(*map(float, p)) * height) * unit for p in _PROBES)
+    speed = reduce(graph.maximum, (graph.length(winds(graph, place)) for place in places))
+    return {"speed": speed}

@@ -22,6 +22,8 @@ FOOT, CHORD, TOP, TOP_CENTRE = "wind_foot", "wind_chord", "wind_top", "wind_top_
 """Its trunk's pivot and chord, its highest vertex, and the middle of that ring."""
 HAS_LIMBS = "wind_has_limbs"
 """Whether there is more to its sway than a lean."""
+VERTICES = "wind_vertices"
+"""How many a pose of it has."""
 
 _STORM_PUSH = float(formula.wind_pressure(ArrayMaths(), 25.0)) * formula.MEAN_LEAN
 """The mean push on a joint at the speed at which an impostor leans as far as its crown."""
@@ -133,6 +135,7 @@ def _describe(graph: Graph, shown: Socket, mesh: Socket, is_mesh: Socket) -> dic
     }
     values = {name: sample(graph, mesh, value, top) for name, value in described.items()}
     values[HAS_LIMBS] = is_mesh * graph.greater(values[MESH_UNIT], 0.0)
+    values[VERTICES] = graph.call("GeometryNodeAttributeDomainSize", {0: shown}) * 1.0
     return {"entry": store(graph, nested(graph, shown), "INSTANCE", **values)}
 
 

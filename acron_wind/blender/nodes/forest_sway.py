@@ -1,10 +1,13 @@
 """A forest's sway in Geometry Nodes, for wherever the GPU cannot move each instance on its own.
 
 The nearest trees are swayed in full. Every other leans by its own trunk's true motion; in a render
-it also takes its limbs and leaves from a pose that it shares with the trees that stand like it.
+it also takes its limbs and leaves from a pose that it shares with the trees that stand like it,
+unless a local wind blows on it.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from math import tau
 from typing import Any
 
@@ -14,8 +17,8 @@ from ...wind import formula, turning
 from ..data.objects import node_modifiers
 from ..store.scene_settings import PREVIEW_OFF
 from .air import is_left_to_the_gpu, scene_air, viewport_option
-from .attributes import CALM, MOVED, attribute, sample, store
-from .forest_levels import IS_NEAR, seen_forest, trees_in, with_near_marked
+from .attributes import CALM, MOVED, attribute, position_in, sample, store
+from .forest_levels import BLOWN, IS_NEAR, seen_forest, trees_in, with_near_marked
 from .forest_library import (
     CHORD,
     FOOT,
@@ -31,7 +34,7 @@ from .forest_library import (
 from .graph import Graph, Operand, Socket
 from .grass import local_offset
 from .groups import role_of, subgroup
-from .instancing import joined, nested, picked, placed, separated, swapped
+from .instancing import joined, nested, picked, placed, running_sum, separated, swapped
 from .posing import posed
 from .stands import AXES, own_matrix, product, stand_of, turned
 
@@ -97,7 +100,8 @@ def _sway(graph: Graph, trees: Socket, gpu: Socket) -> dict[str, Socket]:
 def _lean(graph: Graph, trees: Socket, library: Socket) -> dict[str, Socket]:
     matrix, tall = attribute(graph, _MATRIX, "FLOAT4X4"), of_entry(graph, library, GRASS_HEIGHT)
     is_far_tree = of_entry(graph, library, MESH_UNIT) * (1.0 - attribute(graph, IS_NEAR))
-    trees = _sheared(graph, trees, _trunk_slope(graph, library, matrix), is_far_tree)
+    slope = _trunk_slope(graph, library, matrix) * (1.0 - attribute(graph, BLOWN))
+    trees = _sheared(graph, trees, slope, is_far_tree)
     tip = local_offset(graph, matrix, graph.vector(0.0, 0.0, tall), tall)
     return {"leaning": _sheared(graph, trees, tip * (1.0 / tall), tall)}
 
@@ -137,12 +141,16 @@ def _pose_limbs(graph: Graph, trees: Socket, library: Socket) -> dict[str, Socke
 
     # A near tree is a group of its own. The first of each group is the model for its pose.
     group = graph.choose(is_near, _pose_group(graph), -1.0 - graph.call("GeometryNodeInputIndex"))
-    is_model = 1.0 - graph.greater(_running_sum(graph, 1.0, group, "Trailing"), 0.0)
-    rank = _running_sum(graph, is_model, 0, "Trailing")
-    pose = _running_sum(graph, rank * is_model, group, "Total")
+    is_model = 1.0 - graph.greater(running_sum(graph, 1.0, group, "Trailing"), 0.0)
+    rank = running_sum(graph, is_model, 0, "Trailing")
+    pose = running_sum(graph, rank * is_model, group, "Total")
     chosen = store(graph, chosen, "INSTANCE", **{_POSE: pose})
-    poses = _poses(graph, separated(graph, chosen, is_model)[0])
-    return {"posed": joined(graph, others, swapped(graph, chosen, poses, attribute(graph, _POSE)))}
+    poses = _for_each(graph, separated(graph, chosen, is_model)[0], _shared_pose)
+    blown, chosen = separated(graph, chosen, attribute(graph, BLOWN))
+    own = _for_each(graph, blown, partial(_blown_pose, poses))
+    blown = swapped(graph, blown, own, graph.call("GeometryNodeInputIndex"))
+    chosen = swapped(graph, chosen, poses, attribute(graph, _POSE))
+    return {"posed": joined(graph, others, chosen, blown)}
 
 
 def _pose_group(graph: Graph) -> Socket:
@@ -154,27 +162,44 @@ def _pose_group(graph: Graph) -> Socket:
     return (attribute(graph, SLOT) * 2.0 + is_mirrored) * float(SECTORS) + sector
 
 
-def _poses(graph: Graph, models: Socket) -> Socket:
-    """An instance at the origin for each model, swayed as that stands."""
+def _for_each(graph: Graph, models: Socket, pose: Callable[[Graph, Socket], Socket]) -> Socket:
+    """An instance at the origin for each model, with the mesh that `pose` makes of it."""
     end = graph.node("GeometryNodeForeachGeometryElementOutput", domain="INSTANCE")
     start: Any = graph.node("GeometryNodeForeachGeometryElementInput")
     start.pair_with_output(end)
     at_origin = placed(graph, models, graph.call("FunctionNodeCombineTransform"))
     graph.connect(at_origin, start.inputs["Geometry"])
-    model = graph.output(start, "Element")
-    matrix, is_near, calm = (
-        sample(graph, model, attribute(graph, name, kind), 0, "INSTANCE")
-        for name, kind in ((_MATRIX, "FLOAT4X4"), (IS_NEAR, "FLOAT"), (CALM, "FLOAT"))
+    graph.connect(
+        nested(graph, pose(graph, graph.output(start, "Element"))), end.inputs["Geometry"]
     )
-    # Realising would copy the instance's attributes to every vertex.
-    bare = picked(graph, graph.call("GeometryNodePoints"), model, 0)
-    mesh = graph.call("GeometryNodeRealizeInstances", {0: bare})
-    # A pose that many trees share must not show the local wind at one of them.
-    pose = posed(graph, mesh, matrix, trunk=is_near, flutter=1.0 - calm, local_winds=is_near)
-    graph.connect(nested(graph, pose), end.inputs["Geometry"])
     return graph.output(end, 2)
 
 
-def _running_sum(graph: Graph, value: Operand, group: Socket | int, output: str) -> Socket:
-    node = graph.node("GeometryNodeAccumulateField", {0: value, 1: group}, domain="INSTANCE")
-    return graph.output(node, output)
+def _shared_pose(graph: Graph, model: Socket) -> Socket:
+    """One that many trees share must not show the local wind at one of them."""
+    return _posed(graph, model, _of_model(graph, model, IS_NEAR))
+
+
+def _blown_pose(poses: Socket, graph: Graph, model: Socket) -> Socket:
+    """Between the one of these that it would share, and its own."""
+    shared = position_in(graph, _mesh_of(graph, poses, _of_model(graph, model, _POSE)))
+    back = (shared - graph.call("GeometryNodeInputPosition")) * (
+        1.0 - _of_model(graph, model, BLOWN)
+    )
+    return graph.call("GeometryNodeSetPosition", {0: _posed(graph, model, 1.0), "Offset": back})
+
+
+def _posed(graph: Graph, model: Socket, is_own: Operand) -> Socket:
+    mesh, matrix = _mesh_of(graph, model, 0), _of_model(graph, model, _MATRIX, "FLOAT4X4")
+    flutter = 1.0 - _of_model(graph, model, CALM)
+    return posed(graph, mesh, matrix, trunk=is_own, flutter=flutter, local_winds=is_own)
+
+
+def _of_model(graph: Graph, model: Socket, name: str, data_type: str = "FLOAT") -> Socket:
+    return sample(graph, model, attribute(graph, name, data_type), 0, "INSTANCE")
+
+
+def _mesh_of(graph: Graph, instances: Socket, index: Operand) -> Socket:
+    # Realising the instance itself would copy its attributes to every vertex.
+    bare = picked(graph, graph.call("GeometryNodePoints"), instances, index)
+    return graph.call("GeometryNodeRealizeInstances", {0: bare})

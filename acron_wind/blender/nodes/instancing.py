@@ -53,6 +53,11 @@ def swapped(graph: Graph, instances: Socket, choices: Socket, index: Socket) -> 
     return placed(graph, picked(graph, points, choices, index), matrix)
 
 
+def running_sum(graph: Graph, value: Operand, group: Socket | int, output: str) -> Socket:
+    node = graph.node("GeometryNodeAccumulateField", {0: value, 1: group}, domain="INSTANCE")
+    return graph.output(node, output)
+
+
 def extremes(
     graph: Graph, value: Socket, domain: str, group: Socket | int = 0
 ) -> tuple[Socket, Socket]:
