@@ -102,6 +102,7 @@ def _after_reading(*_: object) -> None:
     for plant in Plant.among(bpy.data.objects):
         note_belongings(plant)
         show_new_keys(plant)
+    forests.after_reading()
     drafts.finish_drafts_later()
 
 

@@ -71,6 +71,10 @@ def _deflated(band: Floats, bits: int) -> tuple[bytes, bytes]:
         levels[..., channel] = np.fmin(np.fmax(band[..., channel], 0), 1) * (2**bits - 1) + 0.5
     plain = levels.reshape(len(band), -1).view(np.uint8)
     lines = np.zeros((len(plain), 1 + plain.shape[1]), np.uint8)
-    lines[0, 1:], lines[1:, 0], lines[1:, 1:] = plain[0], _LESS_THE_ROW_ABOVE, np.diff(plain, axis=0)
+    lines[0, 1:], lines[1:, 0], lines[1:, 1:] = (
+        plain[0],
+        _LESS_THE_ROW_ABOVE,
+        np.diff(plain, axis=0),
+    )
     content, packer = lines.tobytes(), zlib.compressobj(1, wbits=-zlib.MAX_WBITS)
     return content, packer.compress(content) + packer.flush(zlib.Z_SYNC_FLUSH)

@@ -5,6 +5,7 @@ that it has been changed, or has gone.
 """
 
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -21,10 +22,7 @@ CHECK_BITS = np.uint64(16)
 
 def places_of(stand: Placements, frame: Floats) -> Ints:
     """(trees,) a number for each place. The (4, 4) `frame` takes the lattice to their space."""
-    back = np.linalg.pinv(frame)
-    steps = (stand.position.astype(np.float32) @ back[:2, :3].T + back[:2, 3]) * LATTICE
-    x, y = np.nan_to_num(steps).clip(-(2**31), 2**31).round().astype(np.int64).T
-    return np.array(x * 2**32 + y)
+    return _place(_steps(stand, frame))
 
 
 @dataclass(frozen=True)
@@ -48,13 +46,23 @@ class Ledger:
         vacated = np.union1d(self.vacated, self.seals[~is_there] >> CHECK_BITS)
         return is_by_hand, type(self)(self.seals[is_there], vacated)
 
+    def unrounded(self, stand: Placements, frame: Floats) -> Placements:
+        """Each scattered tree as it was sealed, though rounding has since moved it a little."""
+        position, lost = stand.position.astype(float), np.arange(len(stand.size))
+        for nudge in np.array([(0, 0, 0), *product((-0.45, 0.45), repeat=3)]) / LATTICE:
+            tried = stand.take(lost)
+            tried = tried._replace(position=tried.position + frame[:3, :3] @ nudge)
+            is_found = np.isin(_seals(tried, frame), self.seals)
+            position[lost[is_found]], lost = tried.position[is_found], lost[~is_found]
+        return stand._replace(position=position)
+
     def sealing(self, scattered: Placements, frame: Floats) -> Self:
         return type(self)(np.sort(_seals(scattered, frame)), self.vacated)
 
     def is_vacated(self, stand: Placements, frame: Floats) -> Bools:
         if not len(self.vacated):
             return np.zeros(len(stand.size), bool)
-        return np.isin(_marks(stand, frame), self.vacated)
+        return np.isin(_marks(places_of(stand, frame)), self.vacated)
 
     def packed(self) -> dict[str, np.ndarray]:
         """The steps between seals, a byte's place at a time, which deflates to 5 bytes a tree."""
@@ -67,12 +75,25 @@ class Ledger:
         return cls(steps.cumsum(), vacated)
 
 
-def _marks(stand: Placements, frame: Floats) -> Marks:
-    return keys.derive(keys.from_seed(0), "place", places_of(stand, frame)) >> np.uint64(32)
+def _steps(stand: Placements, frame: Floats) -> Ints:
+    """(trees, 3) of the lattice."""
+    back = np.linalg.pinv(frame)
+    steps = (stand.position.astype(np.float32) @ back[:3, :3].T + back[:3, 3]) * LATTICE
+    return np.array(np.nan_to_num(steps).clip(-(2**31), 2**31).round(), np.int64)
+
+
+def _place(steps: Ints) -> Ints:
+    return steps[:, 0] * 2**32 + steps[:, 1]
+
+
+def _marks(places: Ints) -> Marks:
+    return keys.derive(keys.from_seed(0), "place", places) >> np.uint64(32)
 
 
 def _seals(stand: Placements, frame: Floats) -> Marks:
+    steps = _steps(stand, frame)
     check = keys.derive(keys.from_seed(0), "prototype", stand.prototype)
-    for column in (*stand.position.T, stand.turn, stand.size, *stand.tilt.T):
+    check = keys.derive(check, "height", steps[:, 2])
+    for column in (stand.turn, stand.size, *stand.tilt.T):
         check = keys.derive(check, "value", (column.astype(np.float32) + 0).view(np.int32))
-    return _marks(stand, frame) << CHECK_BITS | check >> (np.uint64(64) - CHECK_BITS)
+    return _marks(_place(steps)) << CHECK_BITS | check >> (np.uint64(64) - CHECK_BITS)

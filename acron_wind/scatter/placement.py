@@ -23,6 +23,8 @@ ROUND = 150_000
 """A round adds about so many plants at most, which bounds its memory and its time."""
 MOST_SWEPT = 20_000_000
 """The search gives up once the ground that it has swept would hold so many plants."""
+NO_WARP = 1e-5
+"""Less than this is only rounding."""
 ALL_BY_HAND = (
     "This forest was edited in an earlier release, so all its trees count as placed by hand, and "
     "stay. Discard Hand Edits lets its settings move them."
@@ -38,16 +40,21 @@ class Placements(NamedTuple):
     size: Floats
     tilt: Floats
     """After the turn: a level axis, as long as the radians about it."""
+    warp: Floats
+    """After the tilt: a (3, 3) matrix less the identity, from a transform applied to the forest."""
 
     @classmethod
     def none(cls) -> Self:
-        return cls(np.empty((0, 3)), np.empty(0, int), np.empty(0), np.empty(0), np.empty((0, 3)))
+        vectors, numbers = np.empty((0, 3)), np.empty(0)
+        return cls(vectors, np.empty(0, int), numbers, numbers, vectors, no_warp(0))
 
-    def rotations(self) -> Floats:
-        """(trees, 3, 3)"""
-        return matrices_of_turns(self.tilt) @ matrices_of_turns(np.outer(self.turn, UP))
+    def axes(self) -> Floats:
+        """(trees, 3, 3) from each plant's space to the forest's."""
+        rotations = matrices_of_turns(self.tilt) @ matrices_of_turns(np.outer(self.turn, UP))
+        axes: Floats = (rotations + self.warp @ rotations) * self.size[:, None, None]
+        return axes
 
-    def take(self, rows: Ints | Bools) -> Self:
+    def take(self, rows: Ints | Bools | slice) -> Self:
         columns: list[np.ndarray] = [column[rows] for column in self]
         return type(self)(*columns)
 
@@ -57,14 +64,24 @@ class Placements(NamedTuple):
         )
 
     def moved(self, matrix: Floats) -> Self:
-        """By a (4, 4) matrix, of which the plants take the turn about Z and the scale along it."""
-        turn = np.arctan2(matrix[1, 0], matrix[0, 0])
+        """By a (4, 4) matrix. What is not a turn about Z, or its scale along that, warps them."""
+        linear, turn = matrix[:3, :3], np.arctan2(matrix[1, 0], matrix[0, 0])
+        rotation, scale = matrices_of_turns(turn * UP), max(np.linalg.norm(linear[:, 2]), 1e-12)
+        warp = self.warp
+        if warp.any() or not np.allclose(linear / scale, rotation, 0, NO_WARP):
+            warp = linear / scale @ (warp + np.eye(3)) @ rotation.T - np.eye(3)
+            warp = np.where(np.abs(warp) > NO_WARP, warp, 0).astype(np.float32)
         return self._replace(
-            position=self.position @ matrix[:3, :3].T + matrix[:3, 3],
+            position=self.position @ linear.T + matrix[:3, 3],
             turn=self.turn + turn,
-            size=self.size * np.linalg.norm(matrix[:3, 2]),
-            tilt=self.tilt @ matrices_of_turns(turn * UP).T,
+            size=self.size * scale,
+            tilt=self.tilt @ rotation.T,
+            warp=warp,
         )
+
+
+def no_warp(count: int) -> Floats:
+    return np.zeros((count, 3, 3), np.float32)
 
 
 class Scattered(NamedTuple):
@@ -188,4 +205,6 @@ def _seated(plan: Plan, plants: Seedlings) -> Placements:
     depth = foot * np.sin(slope - lean) / np.maximum(normal[:, 2], 0.1)
     position = plants.position - np.outer(depth * plants.size, UP)
     tilt = unit(cross(UP, normal)) * lean[:, None]
-    return Placements(position, plants.prototype, plants.turn, plants.size, tilt)
+    return Placements(
+        position, plants.prototype, plants.turn, plants.size, tilt, no_warp(len(tilt))
+    )

@@ -99,15 +99,80 @@ def test_separate_and_join_keep_every_tree():
     np.testing.assert_array_equal(places(forest), before)
 
 
-def test_a_joined_forests_trees_become_those_of_the_mix(tmp_path):
+def assert_shows(forest, trees):
+    for found, tree in zip(shown(forest), trees, strict=True):
+        np.testing.assert_allclose(found.world, tree.world, atol=2e-3)
+
+
+@pytest.mark.parametrize("guest", ["another", "linked duplicate"])
+def test_joined_trees_stay_as_they_stood_and_keep_their_kinds(tmp_path, guest):
+    bpy.context.scene.acron_wind.preview = "OFF"
+    land = ground()
+    forest = scatter(10, variants=2)
+    if guest == "another":
+        bpy.ops.mesh.primitive_cone_add(vertices=5, location=(0, 0, 1))
+        bpy.ops.object.transform_apply()
+        operators.add_grass_wind()
+        tuft = bpy.context.object
+        select(ground(), tuft)
+        other = scatter(10, seed=2)
+    else:
+        bpy.ops.object.duplicate(linked=True)
+        other = Forest(bpy.context.object)
+    for obj in (forest.obj, land):
+        obj.location.x, obj.rotation_euler.z = 5, -0.3
+    other.obj.location.y, other.obj.rotation_euler, other.obj.scale = 900, (0.2, 0, 1), (-1, 2, 3)
+    forest.settings.lod_distance = other.settings.lod_distance = 1000
+    before = shown(forest) + shown(other)
+    select(forest.obj, other.obj)
+    bpy.ops.ed.undo_push()
+    bpy.ops.object.join()
+    assert_shows(forest, before)
+    assert [kind.share for kind in forest.settings.kinds] == [1, 0][: 1 + (guest == "another")]
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    bpy.ops.object.join()
+    forest = Forest(bpy.context.object)
+    operators.scatter_again()
+    operators.update_prototypes()
+    assert_shows(forest, before)
+    assert export(tmp_path / "forest.glb").exists()
+
+
+@pytest.mark.parametrize(
+    ("rotation", "scale"),
+    [((0, 0, 0), (1, 1, 2)), ((0, 0, 1), (-1, 1, 1)), ((0.3, -0.2, 1), (2, 1, 3))],
+    ids=["stretch", "mirror", "tilt"],
+)
+def test_applying_any_transform_changes_nothing_that_shows(rotation, scale):
     land = ground()
     forest = scatter(10)
-    select(land)
-    select(forest.obj, scatter(10, variants=2, seed=2).obj)
-    bpy.ops.object.join()
-    assert (len(shown(forest)), forest.is_edited) == (20, True)
-    operators.update_prototypes()
-    assert export(tmp_path / "forest.glb").exists()
+    forest.settings.lod_distance, forest.settings.near_trees = 1000, 20
+    forest.obj.data.vertices[0].co.z += 1
+    bpy.context.scene.frame_set(50)
+    for _ in range(2):
+        for obj in (forest.obj, land):
+            obj.location.x, obj.rotation_euler, obj.scale = 7, rotation, scale
+        before = shown(forest)
+        for obj in (forest.obj, land):
+            select(obj)
+            bpy.ops.object.transform_apply(isolate_users=True)
+        assert_shows(forest, before)
+    forest.scatter()
+    assert_shows(forest, before)
+    forest.settings.count = 4
+    assert len(shown(forest)) in (4, 5)
+
+
+def test_set_origin_leaves_the_scattered_trees_to_their_settings():
+    ground(rotation=(0.1, 0.2, 0))
+    forest = scatter(300)
+    forest.obj.data.vertices[299].co.z += 1
+    before = places(forest)
+    for bpy.context.scene.cursor.location in ((901.3, -7.77, 33.3), (-0.1, 0.2, 0.3)):
+        bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
+    forest.settings.count = 5
+    np.testing.assert_allclose(places(forest), before[[0, 1, 2, 3, 4, 299]], atol=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -147,8 +147,8 @@ def test_a_forests_page_has_its_name_and_sways(forest, tmp_path, page):  # noqa:
 def test_what_cannot_go_out_is_refused(forest, tmp_path):
     with pytest.raises(RuntimeError, match="with Wind Data"):
         export(tmp_path / "forest.glb", motion="SKELETON")
-    forest.obj.scale.x = 2
-    with pytest.raises(RuntimeError, match="stretched or mirrored"):
+    forest.obj.scale.x = 0
+    with pytest.raises(RuntimeError, match="a scale of 0"):
         export(tmp_path / "forest.glb")
     grow("palm", detail="MOBILE")
     forest.obj.select_set(True)

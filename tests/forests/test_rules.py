@@ -173,6 +173,25 @@ def test_trees_that_were_moved_added_and_deleted_stay_so_through_every_change(tm
     assert (by_hand(), gone <= spots(forest), forest.is_edited) == (([], []), True, False)
 
 
+@pytest.mark.parametrize("follows_edits", [True, False])
+def test_trees_placed_by_hand_keep_their_height_above_a_sculpted_ground(tmp_path, follows_edits):
+    terrain(lambda x, y: 0.1 * x)
+    forest = scatter(20)
+    forest.settings.follows_edits = follows_edits
+    for row, place in enumerate([(50, 0, 5), (-100, 30, -8), (900, 0, 3)]):
+        forest.obj.data.vertices[row].co = place
+    bpy.context.view_layer.update()
+    forest = reopen(tmp_path / "forest.blend")
+    for slope in (0.3, -0.2):
+        x, y, _ = positions((land := forest.settings.ground).data).T
+        land.data.vertices.foreach_set("co", np.column_stack([x, y, slope * x]).ravel())
+        land.data.update()
+        if not follows_edits:
+            forest.scatter()
+        expected = [(50, 0, 50 * slope), (-100, 30, 2 - 100 * slope), (900, 0, 3)]
+        np.testing.assert_allclose(feet(forest)[:3], expected, atol=1e-4)
+
+
 def test_trees_ride_with_their_ground_but_a_forest_that_was_moved_away_stays_there():
     land = terrain()
     forest = scatter(200)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import bpy
 import pytest
+from mathutils import Matrix
 
 from acron_wind.blender import Forest
 from acron_wind.blender.forest.wiring import layout_of
@@ -11,7 +12,7 @@ from acron_wind.blender.nodes.forest_sway import is_forest_group
 from acron_wind.blender.nodes.groups import is_current
 from acron_wind.blender.plant.columns import read_columns
 from acron_wind.blender.plant.model import Plant
-from support.forests import scatter, shown, unused
+from support.forests import places, reopen, scatter, shown, unused
 from support.owned import select
 from support.scene import grow
 
@@ -86,9 +87,17 @@ def test_its_trees_sway_when_they_are_made_real(forest):
     assert all(read_columns(tree.mesh).joints for tree in trees)
 
 
+@pytest.fixture
+def edited_in_0_1(forest, tmp_path):
+    """0.1 kept only a digest of the points, and no ledger."""
+    forest.obj.data.vertices[0].co.x += 1
+    del forest.obj.data["acron_wind_forest"]["history"]
+    return reopen(tmp_path / "edited.blend")
+
+
 @pytest.mark.parametrize("is_edited", [False, True])
-def test_its_trees_stay_where_they_were_when_more_are_added(forest, is_edited):
-    forest.obj.data.vertices[0].co.x += is_edited
+def test_its_trees_stay_where_they_were_when_more_are_added(forest, is_edited, request):
+    forest = request.getfixturevalue("edited_in_0_1") if is_edited else forest
     before = forest.stand()
     forest.settings.ground.update_tag()
     bpy.context.view_layer.update()
@@ -101,3 +110,20 @@ def test_its_trees_stay_where_they_were_when_more_are_added(forest, is_edited):
     assert (len(after.size), forest.is_edited) == (30, is_edited)
     for old, new in zip(before, after, strict=True):
         assert new[:24] == pytest.approx(old, abs=1e-5)
+
+
+def test_only_the_tree_that_is_moved_counts_as_placed_by_hand(forest):
+    forest.obj.data.vertices[20].co.x += 1
+    before = places(forest)
+    bpy.context.scene.cursor.location = 31.7, -2.3, 5.1
+    bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
+    forest.settings.count = 5
+    assert places(forest)[:, :2] == pytest.approx(before[[0, 1, 2, 3, 4, 20], :2], abs=1e-3)
+
+
+def test_trees_that_were_edited_in_0_1_rise_with_their_ground(edited_in_0_1):
+    before, land = places(edited_in_0_1), edited_in_0_1.settings.ground
+    land.data.transform(Matrix.Translation((0, 0, 2)))
+    land.data.update()
+    edited_in_0_1.scatter()
+    assert (places(edited_in_0_1) - before)[:, 2] == pytest.approx(2 * land.scale.z, abs=1e-3)

@@ -245,11 +245,15 @@ def test_on_a_bank_turf_leans_with_it_reeds_hardly_and_trees_not_at_all():
     stand = scatter(plan(land(20, lambda x, y: 0.7 * x), kinds, 60)).stand
     radius, height = feet[stand.prototype].T * stand.size
     angle = np.linspace(0, 2 * np.pi, 90)
-    rim = stand.rotations() @ [np.cos(angle), np.sin(angle), 0 * angle] * radius[:, None, None]
+    rim = (
+        (rotations := stand.axes() / stand.size[:, None, None])
+        @ [np.cos(angle), np.sin(angle), 0 * angle]
+        * radius[:, None, None]
+    )
     above = np.array([-0.7, 0, 1]) @ (rim + stand.position[..., None]) / np.hypot(0.7, 1)
     np.testing.assert_allclose(above.max(axis=1), 0, atol=1e-3)
     assert (above.min(axis=1) > -0.16 * height).all()
-    lean = np.degrees(np.arccos(stand.rotations()[:, 2, 2].clip(max=1)))
+    lean = np.degrees(np.arccos(rotations[:, 2, 2].clip(max=1)))
     turf, reed, tree = (lean[stand.prototype == number].max() for number in range(3))
     assert 28 < turf < 35
     assert reed < 5

@@ -81,9 +81,8 @@ def planting_of(objects: list[Object], scene: Scene) -> Planting:
     first = min(objects, key=lambda obj: obj.name)
     planting = Planting([], display_of(holder_of(first) or first), [])
     if is_forest(first):
-        scale = first.matrix_world.decompose()[2][:]
-        if not 0 < max(scale) <= 1.001 * min(scale):
-            raise ExportError(f"'{first.name}' is stretched or mirrored. Apply its scale.")
+        if not first.matrix_world.determinant():
+            raise ExportError(f"'{first.name}' has a scale of 0.")
         planting.notes.extend(_add_forest(stands, Forest(first), np.array([first.matrix_world])))
     else:
         planting.notes.extend(_add_instances(stands, objects))
@@ -99,9 +98,9 @@ def _add_forest(stands: Stands, forest: Forest, places: Floats) -> list[str]:
     if missing := forest.missing():
         raise ExportError(missing)
     stand, numbers, scales = forest.stand(), forest.numbers(), forest.scales
-    axes = (scales / scales.mean(axis=1, keepdims=True))[numbers] * stand.size[:, None]
+    axes = (scales / scales.mean(axis=1, keepdims=True))[numbers]
     points = np.tile(np.eye(4), (len(numbers), 1, 1))
-    points[:, :3, :3], points[:, :3, 3] = stand.rotations() * axes[:, None], stand.position
+    points[:, :3, :3], points[:, :3, 3] = stand.axes() * axes[:, None], stand.position
     for number, tree in enumerate(filter(None, forest.prototypes)):
         stands[tree].extend(places[:, None] @ points[numbers == number])
     return [notice] if (notice := forest.settings.refusal).endswith(UPDATE) else []

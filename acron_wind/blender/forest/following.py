@@ -8,14 +8,16 @@ import bpy
 from bpy.types import ID, Material, Mesh, Object, Scene
 
 from ...errors import AcronError
-from ..data.objects import check_editable, mesh_of
+from ..data.objects import check_editable, mesh_of, present
 from ..nodes.forest_sway import is_forest_group
 from ..store.attributes import is_grass
 from ..store.changes import attempt, is_dragged, is_paused, paused
+from ..store.forest import ForestRecord
 from ..store.forest_settings import chosen_sources, put_back
 from ..store.plant import PlantRecord, is_plant
 from ..store.settings import settings_of
 from . import live
+from .joining import note_forests
 from .mix import is_forest
 from .model import Forest
 from .neighbours import neighbours_of
@@ -78,19 +80,37 @@ def before_edit(scene: Scene, *_: object) -> None:
 
 
 def follow_edits(updated: list[ID | None], is_relinked: bool) -> None:
+    # A forest that is animated moves without an update, until it is selected.
+    note_forests(present(bpy.context.view_layer).objects.selected)
+    note_forests(block for block in updated if isinstance(block, Object))
     if is_paused():
         return
     changed: set[ID | None] = set()
+    forests = []
     for block in updated:
         if isinstance(block, Material) or (isinstance(block, Mesh) and PlantRecord.is_on(block)):
             changed.add(block)
         elif isinstance(block, Object) and is_forest(block):
-            with suppress(AcronError):
-                Forest(block).follow_transform()
+            forests.append((block, block.data in updated))
         elif isinstance(block, Object) and (is_plant(block) or is_grass(block)):
             changed.add(block)
+    for obj, has_new_points in forests:
+        with suppress(AcronError), paused():
+            Forest(obj).follow_transform()
+            if has_new_points:
+                Forest(obj).follow_join()
+                Forest(obj).note_hand_work()
     if changed or is_relinked:
         _follow(changed, is_relinked)
+
+
+def after_reading() -> None:
+    """An earlier release kept no ledger, and one can be started only before the next edit."""
+    note_forests(bpy.data.objects)
+    for obj in list(filter(is_forest, bpy.data.objects)):
+        with suppress(AcronError), paused():
+            if not ForestRecord(mesh_of(obj)).has_history:
+                Forest(obj).note_hand_work()
 
 
 def _follow(changed: set[ID | None], is_relinked: bool) -> None:

@@ -52,7 +52,8 @@ class Mooring(NamedTuple):
 
     def shift_since(self, before: Self) -> Floats:
         """(4, 4) the move and the turn about Z that the ground has made."""
-        if np.array_equal(self.ground, before.ground) or (self.landmarks != before.landmarks).any():
+        is_still = np.allclose(self.ground, before.ground, 1e-6, 1e-6)
+        if is_still or (self.landmarks != before.landmarks).any():
             return np.eye(4)
         if np.linalg.det(self.ground @ before.ground) < 0:  # A mirror would read as a half turn.
             return np.eye(4)
@@ -112,15 +113,22 @@ def arrangement_digest(values: ForestSettings, as_accepted: bool = False) -> str
     return digest([getattr(forest, name) for name in _ARRANGING], shares)
 
 
-def read_history(user: Object, values: ForestSettings) -> History:
-    """`user` is a forest or its layout. One that has lost its trees' attributes has no trees."""
+def read_history(user: Object, values: ForestSettings, shift: Floats | None = None) -> History:
+    """`user` is a forest or its layout. One that has lost its trees' attributes has no trees.
+
+    If Set Origin has given its points a (3,) `shift`, it is as it was before that.
+    """
     mesh = mesh_of(user)
     is_whole, tables = has_points(mesh), ForestRecord(mesh).history
     stand = read_points(user) if is_whole else Placements.none()
+    if shift is not None:
+        stand = stand._replace(position=stand.position - shift)
     if not tables:
         return _inherited(user, values, stand)
     own, ledger = tables["forest"], Ledger.unpacked(**tables["ledger"]) if is_whole else Ledger()
     is_by_hand = np.zeros(len(stand.size), bool)
+    if shift is not None:
+        stand = ledger.unrounded(stand, own["frame"])
     if own["is_by_hand"] or not are_as_written(mesh):
         is_by_hand, ledger = ledger.audit(stand, own["frame"])
     mooring = Mooring(**tables["mooring"]) if "mooring" in tables else None
@@ -131,8 +139,14 @@ def read_history(user: Object, values: ForestSettings) -> History:
 
 def write_history(forest: Object, history: History, kept: Bools | None = None) -> None:
     """With its points, which start with the mesh's that are `kept`: all, unless given."""
-    stand, mesh = history.stand, mesh_of(forest)
+    stand = history.stand
     write_points(forest, stand, np.ones(len(stand.size), bool) if kept is None else kept)
+    record_history(forest, history)
+
+
+def record_history(forest: Object, history: History) -> None:
+    """Of the points that it has."""
+    stand, mesh = history.stand, mesh_of(forest)
     own = {
         "frame": history.frame,
         "is_by_hand": history.is_by_hand.any(),

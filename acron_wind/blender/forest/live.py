@@ -23,6 +23,7 @@ from ..store.forest_settings import ForestSettings, KindSettings, accept
 from ..store.plant import is_plant
 from ..store.properties import read_section, write_section
 from ..store.settings import settings_of
+from .joining import forget_forests
 from .mix import is_forest
 from .model import Forest
 from .neighbours import neighbours_of
@@ -150,6 +151,7 @@ def forget(*_: object) -> None:
     _stop_work()
     _stop_timer()
     forget_ground()
+    forget_forests()
     for known in (_waiting, _followed, _seen, _sliders):
         known.clear()
 

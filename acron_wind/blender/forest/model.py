@@ -37,7 +37,7 @@ from .mix import growing, is_forest
 from .neighbours import is_copy, neighbours_of, next_rank
 from .planning import Planner, ScatterJob
 from .points import has_points
-from .replanting import kinds_lacking_woodland, replanted
+from .replanting import kinds_lacking_woodland, replanted, reseated
 from .stock import UPDATE, StockedForest
 from .values import KindData, Values, add_kinds, assign
 from .wiring import layout_of
@@ -201,7 +201,7 @@ class Forest(StockedForest):
                 values.rank = next_rank(self.obj)
             planner = Planner(self.obj, _without_edits(history) if is_afresh else history)
             job = planner.job()
-            if not (is_new or self._record.history):
+            if not (is_new or self._record.has_history):
                 self._write(history)  # While the settings that an earlier release used are known.
             if with_prototypes or not self._record.plan_digest:
                 job = self._stocked(planner, is_new)
@@ -217,7 +217,10 @@ class Forest(StockedForest):
             with self._renumbering():
                 for kind in kinds_lacking_woodland(values, job):
                     mix.provide_woodland(values, kind, is_new)
-            self._write(*replanted(values, job, self._history()))
+            old = self._history()
+            by_hand, clearances = reseated(job, old, self._record.clearances)
+            self._write(*replanted(values, job, old, by_hand))
+            self._record.clearances = clearances
             self._record.plan_digest = job.digest
             values.note = result.note
             if job.plan.lines is None and values.amount == "COUNT":

@@ -8,12 +8,13 @@ from typing import cast
 import numpy as np
 from bpy.types import ID, Object
 
-from ...core.arrays import Bools, Floats, path_length
+from ...core.arrays import Bools, Floats, norm, path_length
 from ...core.digests import digest
 from ...core.threads import Progress
 from ...core.transforms import transformed
 from ...errors import AcronError
 from ...scatter.edges import inner_trees
+from ...scatter.ground import Ground
 from ...scatter.habitat import Habitat
 from ...scatter.patch import Patch
 from ...scatter.placement import HECTARE, Scattered, scatter
@@ -98,8 +99,7 @@ class Planner:
         self._ground = check_ground(self._values.ground)
         if not any(kind.share for kind in self._values.kinds):
             raise AcronError("Every share in the mix is 0.")
-        # A hidden forest is slow to evaluate, and only its place is needed.
-        moved = [o for o in (forest, *neighbours_of(forest)) if o.matrix_world != o.matrix_basis]
+        moved = _unplaced([forest, *neighbours_of(forest)])
         with awake([*moved, *(o for o in sources_of(self._values) if isinstance(o, Object))]):
             self._read_scene()
 
@@ -110,8 +110,11 @@ class Planner:
         if history.mooring and self._ground == values.accepted.ground:
             self._shift = self._mooring.shift_since(history.mooring)
         is_first = not (history.mooring or len(history.stand.size))
-        anchor = self._mooring.ground if is_first else self._shift @ history.frame
-        self._frame = upright(anchor, metre_of(forest))
+        self._frame = self._mooring.ground if is_first else self._shift @ history.frame
+        if is_first or np.linalg.cond(self._frame[:3, :3]) > 1e6:
+            self._frame = upright(self._frame)
+        # It keeps any stretch, mirror or tilt that was applied, so that no tree moves.
+        self._frame[:3, :3] *= metre_of(forest) / norm(self._frame[:3, 2])
         if np.allclose(self._frame, history.frame, 1e-12, 1e-12):
             self._frame = history.frame
         self._from_world = np.linalg.inv(self._frame) @ np.linalg.pinv(self._mooring.world)
@@ -167,6 +170,19 @@ class Planner:
             raise AcronError(f"'{centre.name}' has been deleted. Choose another object for Around.")
         place = transformed(self._from_world[:3], np.array([centre.matrix_world.translation]))
         return Patch(place[0, :2], read_section(self._values, Reach).reach)
+
+
+def ground_under(forest: Object, frame: Floats) -> Ground:
+    """In the space from which a (4, 4) `frame` leads to the forest's."""
+    ground = check_ground(settings_of(forest).forest.ground)
+    with awake([*_unplaced([forest]), ground]):
+        from_world = np.linalg.pinv(frame) @ np.linalg.pinv(np.array(forest.matrix_world))
+        return _reader(ground, from_world).ground
+
+
+def _unplaced(forests: list[Object]) -> list[Object]:
+    """A hidden forest is slow to evaluate, and only its place is needed."""
+    return [obj for obj in forests if obj.matrix_world != obj.matrix_basis]
 
 
 def sources_of(values: ForestSettings) -> set[ID | None]:

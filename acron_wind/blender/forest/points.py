@@ -4,10 +4,10 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
-from ...core.arrays import Bools
+from ...core.arrays import Bools, Floats
 from ...core.digests import digest
 from ...errors import AcronError
-from ...scatter.placement import Placements
+from ...scatter.placement import Placements, no_warp
 from ..data import meshes
 from ..data.objects import link_beside, mesh_of
 from ..store.attributes import (
@@ -24,10 +24,10 @@ from ..store.attributes import (
     TINT,
     TURN,
 )
-from ..store.forest import TILT, ForestRecord
+from ..store.forest import TILT, WARP, ForestRecord
 
 _ATTRIBUTES = {"position": "FLOAT_VECTOR", PROTOTYPE: "INT", TURN: "FLOAT", SIZE: "FLOAT"}
-_OWN = (*_ATTRIBUTES, TILT)
+_OWN = (*_ATTRIBUTES, TILT, *WARP)
 
 
 def read_points(forest: Object) -> Placements:
@@ -37,13 +37,21 @@ def read_points(forest: Object) -> Placements:
     if not has_points(mesh):
         raise AcronError(f"'{forest.name}' has lost its trees' attributes. Scatter it again.")
     position, prototype, turn, size = (meshes.read(mesh, name) for name in _ATTRIBUTES)
-    tilt = meshes.read(mesh, TILT) if _has_tilt(mesh) else np.zeros_like(position)
-    return Placements(position, prototype, turn, size, tilt)
+    stand = Placements(position, prototype, turn, size, np.zeros_like(position), no_warp(len(size)))
+    for name, vectors in _optional_vectors(stand).items():
+        if _has_vectors(mesh, name):
+            vectors[:] = meshes.read(mesh, name)
+    return stand
 
 
-def _has_tilt(mesh: Mesh) -> bool:
-    tilt = mesh.attributes.get(TILT)
-    return tilt is not None and (tilt.domain, tilt.data_type) == ("POINT", "FLOAT_VECTOR")
+def _optional_vectors(stand: Placements) -> dict[str, Floats]:
+    """Views of those that a forest has attributes for only once it needs them."""
+    return dict(zip((TILT, *WARP), (stand.tilt, *stand.warp.transpose(2, 0, 1)), strict=True))
+
+
+def _has_vectors(mesh: Mesh, name: str) -> bool:
+    layer = mesh.attributes.get(name)
+    return layer is not None and (layer.domain, layer.data_type) == ("POINT", "FLOAT_VECTOR")
 
 
 def has_points(mesh: Mesh) -> bool:
@@ -61,8 +69,9 @@ def write_points(user: Object, stand: Placements, kept: Bools) -> None:
     mesh.vertices.add(len(stand.position) - len(mesh.vertices))
     for (name, data_type), values in zip(_ATTRIBUTES.items(), stand, strict=False):
         meshes.write(mesh, name, data_type, values)
-    if stand.tilt.any() or _has_tilt(mesh):
-        meshes.write(mesh, TILT, "FLOAT_VECTOR", stand.tilt)
+    for name, vectors in _optional_vectors(stand).items():
+        if vectors.any() or _has_vectors(mesh, name):
+            meshes.write(mesh, name, "FLOAT_VECTOR", vectors)
     ForestRecord(mesh).points_digest = _digest(mesh)
     mesh.update()
 
@@ -90,7 +99,7 @@ def separate_faces(forest: Object) -> None:
         return
     ForestRecord(joined := meshes.copy_of(mesh)).remove()
     meshes.remove_vertices(joined, ~is_joined)
-    meshes.remove(joined, PROTOTYPE, TURN, SIZE, TILT)
+    meshes.remove(joined, PROTOTYPE, TURN, SIZE, TILT, *WARP)
     meshes.remove_vertices(mesh, is_joined)
     meshes.remove(
         mesh,

@@ -60,7 +60,7 @@ def make_real(original: Forest, copies: list[Object]) -> None:
 def _plant_trees(forest: Forest, like: Object) -> None:
     """Linked duplicates of the prototypes, with the collections and the parent of `like`."""
     stand, numbers, homes = forest.stand(), forest.numbers(), like.users_collection
-    points = np.dstack([stand.rotations() * stand.size[:, None, None], stand.position])
+    points = np.dstack([stand.axes(), stand.position])
     for number, (prototype, scale) in enumerate(zip(forest.prototypes, forest.scales, strict=True)):
         for row in np.flatnonzero(numbers == number) if prototype else ():
             tree = present(present(prototype).copy())

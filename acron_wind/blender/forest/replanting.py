@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arrays import Bools, Ints
+from ...scatter.clearance import Clearances, heights_above, raised
 from ...scatter.discs import is_clear
 from ...scatter.ledger import places_of
 from ...scatter.placement import Placements
@@ -27,10 +28,24 @@ def kinds_lacking_woodland(values: ForestSettings, job: ScatterJob) -> list[Kind
     return [kind for kind, count in kinds if count >= FEWEST_INNER and not has_woodland(kind)]
 
 
-def replanted(values: ForestSettings, job: ScatterJob, old: History) -> tuple[History, Bools]:
+def reseated(job: ScatterJob, old: History, known: Clearances) -> tuple[Placements, Clearances]:
+    """The artist's own trees go with their ground, and stay as far above it as they were."""
+    trees = (before := old.stand.take(old.is_by_hand)).moved(job.shift)
+    if not len(trees.size):
+        return trees, Clearances.none()
+    heights = heights_above(job.plan.ground, job.frame, trees.position)
+    wanted = known.at(before.position, heights)
+    position = raised(trees.position, job.frame, wanted - heights)
+    return trees._replace(position=position), Clearances.of(position, wanted)
+
+
+def replanted(
+    values: ForestSettings, job: ScatterJob, old: History, by_hand: Placements
+) -> tuple[History, Bools]:
     """Also returns which of the old points are kept. They come first, in the order they had."""
-    new, by_hand = _in_forest(values, job), old.stand.take(old.is_by_hand).moved(job.shift)
-    is_free = is_clear(stem_discs(values, new), stem_discs(values, by_hand))
+    new, in_plan = _numbered(values, job), by_hand.moved(np.linalg.inv(job.frame))
+    is_free = is_clear(stem_discs(values, new), stem_discs(values, in_plan))
+    new = new.moved(job.frame)
     new = new.take(is_free & ~old.ledger.is_vacated(new, job.frame))
 
     places = places_of(old.stand, old.frame), places_of(new, job.frame)
@@ -54,13 +69,13 @@ def renumbered(old: History, before: list[Slot], after: list[Slot]) -> tuple[His
     return replace(old, stand=stand.take(kept), is_by_hand=old.is_by_hand[kept]), kept
 
 
-def _in_forest(values: ForestSettings, job: ScatterJob) -> Placements:
+def _numbered(values: ForestSettings, job: ScatterJob) -> Placements:
     stand = job.result.stand
     numbers = _numbers(values, job)
     # A size is by the prototype's mesh, which is in the scene's unit already.
     sizes = scales_of(values).mean(axis=1) * scene_unit(active_scene())
     sizes *= [kind.size for kind in values.kinds for _ in kind.prototypes]
-    return stand._replace(prototype=numbers, size=stand.size * sizes[numbers]).moved(job.frame)
+    return stand._replace(prototype=numbers, size=stand.size * sizes[numbers])
 
 
 def _numbers(values: ForestSettings, job: ScatterJob) -> Ints:

@@ -10,6 +10,7 @@ from bpy.types import ID, Object
 
 from ...core.arrays import Bools, Floats, Ints, norm
 from ...errors import AcronError
+from ...scatter.clearance import Clearances, heights_above
 from ...scatter.placement import Placements
 from ...scatter.settings import Display
 from ..data import meshes
@@ -24,14 +25,16 @@ from ..nodes.groups import is_current
 from ..plant.model import Plant
 from ..plant.parts import whole_plants
 from ..plant.slots import slots_of
-from ..store.forest import ForestRecord
+from ..store.forest import WARP, ForestRecord
 from ..store.forest_settings import ForestSettings
 from ..store.properties import read_section
 from ..store.settings import settings_of
 from . import mix, prototypes
-from .history import History, read_history, write_history
+from .history import History, read_history, record_history, write_history
+from .joining import discard_layout, orphaned_layouts, with_guests
 from .mix import is_forest
-from .points import has_own_layers, has_points, read_points
+from .planning import ground_under
+from .points import are_as_written, has_own_layers, has_points, read_points
 from .replanting import renumbered
 from .wiring import attach, chain_of, forest_modifier, layout_of, wire
 
@@ -80,7 +83,7 @@ class StockedForest:
         return read_points(self.obj)
 
     def numbers(self) -> Ints:
-        """(trees,) the prototype that each shows. Join may bring numbers that it does not have."""
+        """(trees,) the prototype that each shows. The artist may set numbers that it lacks."""
         return np.array(self.stand().prototype % len(self.scales), int)
 
     def update_prototypes(self) -> None:
@@ -159,12 +162,47 @@ class StockedForest:
         if layout.data == self.obj.data and not is_moved:
             return
         check_editable(self.obj)
-        if is_moved and has_points(mesh_of(layout)):
-            history = read_history(layout, self.settings).moved(applied)
+        # Linked duplicates share their points, so another may have seen to them.
+        is_shifted = layout.data == self.obj.data and not are_as_written(mesh_of(layout))
+        if (
+            is_moved
+            and has_points(mesh_of(layout))
+            and (is_shifted or layout.data != self.obj.data)
+        ):
+            before = read_history(layout, self.settings, applied[:3, 3] if is_shifted else None)
+            history = before.moved(applied)
             stand = history.stand._replace(position=self.stand().position)
             write_history(self.obj, replace(history, stand=stand))
-            self._record.scale *= float(norm(applied[:3, 2]))
+            self._record.scale *= float(norm(history.frame[:3, 2]) / norm(before.frame[:3, 2]))
         attach(layout, self.obj)
+        self._show_warps()
+
+    def follow_join(self) -> None:
+        """The trees of the forests that have been joined to it stay as they were."""
+        if not (layouts := orphaned_layouts()) or are_as_written(mesh_of(self.obj)):
+            return
+        self._check_writable()
+        stand, joined = with_guests(self.obj, layouts)
+        if joined:
+            self._write(replace(self._history(), stand=stand))
+            for layout in joined:
+                discard_layout(layout)
+            self.rewire()
+
+    def note_hand_work(self) -> None:
+        """Record what later edits are told by, and how high the artist's own trees stand."""
+        check_editable(self.obj)
+        history, known = self._history(), self._record.clearances
+        if not self._record.has_history:
+            record_history(self.obj, history)
+        if not known.knows(position := history.stand.position[history.is_by_hand]):
+            heights = heights_above(ground_under(self.obj, history.frame), history.frame, position)
+            self._record.clearances = Clearances.of(position, known.at(position, heights))
+
+    def _show_warps(self) -> None:
+        """An earlier release's nodes would not."""
+        if set(WARP) & set(mesh_of(self.obj).attributes.keys()):
+            self.rewire()
 
     @property
     def _record(self) -> ForestRecord:

@@ -38,9 +38,9 @@ def split(graph: Graph, name: str) -> tuple[Socket, Socket]:
     return attribute(graph, name, "FLOAT_VECTOR"), column(graph, name)[3]
 
 
-def exists(graph: Graph, mesh: Socket, name: str) -> Socket:
+def exists(graph: Graph, mesh: Socket, name: str, domain: str = "POINT") -> Socket:
     node = graph.node("GeometryNodeInputNamedAttribute", {"Name": name})
-    return sample(graph, mesh, graph.output(node, "Exists"), 0)
+    return sample(graph, mesh, graph.output(node, "Exists"), 0, domain)
 
 
 def captured(graph: Graph, geometry: Socket, *values: Socket) -> tuple[Socket, list[Socket]]:

@@ -12,9 +12,9 @@ from ...scatter.settings import Display
 from ...trees.meshing.switches import SWITCH_RATIO
 from ...trees.year import formula
 from ..store import attributes as stored
-from ..store.forest import TILT
+from ..store.forest import TILT, WARP
 from .air import scene_unit
-from .attributes import CALM, VARIATION, attribute, sample, store
+from .attributes import CALM, VARIATION, attribute, exists, sample, store
 from .forest_library import (
     HAS_LIMBS,
     SLOT,
@@ -27,8 +27,8 @@ from .forest_library import (
 )
 from .graph import Graph, Operand, Socket
 from .groups import subgroup
-from .instancing import extremes, joined, nested, picked
-from .stands import moved, own_matrix
+from .instancing import extremes, joined, nested, picked, placed
+from .stands import AXES, matrix_of, moved, own_matrix, turned
 from .year import in_year, organ_size, scene_year
 
 LEVEL, FIRST_SWITCH = "wind_level", "wind_first_switch"
@@ -82,6 +82,7 @@ def build_layout(graph: Graph, chains: list[Chain], display: Display) -> None:
         variation=float(display.colour_variation),
     )
     trees = subgroup(graph, "Tilt with the Ground", _tilt, **trees)
+    trees = subgroup(graph, "Warp as Applied", _warp, **trees)
     plots = subgroup(graph, "Divide into Plots", _divide, **trees, library=library)["plots"]
     held = store(graph, nested(graph, library), "INSTANCE", **{NEAR_TREES: display.near_trees + 1})
     graph.node("NodeGroupOutput", {0: joined(graph, plots, held)})
@@ -142,8 +143,7 @@ def _place(
 
 
 def _tilt(graph: Graph, trees: Socket) -> dict[str, Socket]:
-    node = graph.node("GeometryNodeInputNamedAttribute", {"Name": TILT}, data_type="FLOAT_VECTOR")
-    tilt, has_tilt = graph.output(node), graph.output(node, "Exists")
+    tilt, has_tilt = attribute(graph, TILT, "FLOAT_VECTOR"), exists(graph, trees, TILT, "INSTANCE")
     inputs = {
         "Instances": trees,
         "Rotation": graph.call("FunctionNodeAxisAngleToRotation", {0: tilt, 1: graph.length(tilt)}),
@@ -151,8 +151,24 @@ def _tilt(graph: Graph, trees: Socket) -> dict[str, Socket]:
         "Local Space": False,
     }
     tilted = graph.call("GeometryNodeRotateInstances", inputs)
-    has_tilt = sample(graph, trees, has_tilt, 0, "INSTANCE")
     return {"trees": graph.switch("GEOMETRY", has_tilt, trees, tilted)}
+
+
+def _warp(graph: Graph, trees: Socket) -> dict[str, Socket]:
+    """By the stretch, the mirror or the tilt that has been applied to the forest."""
+    added = [attribute(graph, name, "FLOAT_VECTOR") for name in WARP]
+    matrix = graph.call("GeometryNodeInstanceTransform")
+
+    def warped(axis: Socket) -> Socket:
+        return sum(
+            (column * n for column, n in zip(added, graph.components(axis), strict=True)), axis
+        )
+
+    axes = (warped(turned(graph, matrix, axis)) for axis in AXES)
+    whole = matrix_of(graph, *axes, graph.call("GeometryNodeInputPosition"))
+    has_warp = [exists(graph, trees, name, "INSTANCE") * 1.0 for name in WARP]
+    is_any = sum(has_warp[1:], has_warp[0])
+    return {"trees": graph.switch("GEOMETRY", is_any, trees, placed(graph, trees, whole))}
 
 
 def _divide(graph: Graph, trees: Socket, library: Socket) -> dict[str, Socket]:

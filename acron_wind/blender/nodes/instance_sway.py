@@ -18,7 +18,7 @@ from .forest_sway import swayed_trees
 from .graph import Graph, Socket
 from .groups import role_of, subgroup
 from .instancing import extremes, joined, nested, picked, placed, separated
-from .stands import constant_matrix, product
+from .stands import constant_matrix, matrix_of, product
 from .stilling import stilled
 
 TAKEOVER, COPY = "Acron Wind Instances", "Acron Wind Render Copy"
@@ -96,20 +96,11 @@ def build_copy(graph: Graph, sources: list[Object]) -> None:
         entries.append(nested(graph, shown) if source.is_instancer else shown)
     points, library = graph.call("NodeGroupInput"), library_of(graph, entries)
     axes = (attribute(graph, name, "FLOAT_VECTOR") for name in AXES_OF_COPY)
-    matrix = _matrix(graph, *axes, graph.call("GeometryNodeInputPosition"))
+    matrix = matrix_of(graph, *axes, graph.call("GeometryNodeInputPosition"))
     is_on = 1.0 - attribute(graph, IS_OFF)
     copies = picked(graph, points, library, attribute(graph, SOURCE), Selection=is_on)
     graph.node("NodeGroupOutput", {0: placed(graph, copies, matrix)})
     graph.finish()
-
-
-def _matrix(graph: Graph, *columns: Socket) -> Socket:
-    numbers = {
-        4 * column + row: number
-        for column, vector in enumerate(columns)
-        for row, number in enumerate(graph.components(vector))
-    }
-    return graph.call("FunctionNodeCombineMatrix", numbers)
 
 
 def _box(graph: Graph) -> Socket:
@@ -184,7 +175,7 @@ def _find(graph: Graph, instances: Socket, known: Socket) -> dict[str, Socket]:
     axes = (
         (sample(graph, corners, position, index + n) - position) / _ARM for n in (1.0, 2.0, 3.0)
     )
-    points = store(graph, corners, "POINT", **{_STANDS: _matrix(graph, *axes, position)})
+    points = store(graph, corners, "POINT", **{_STANDS: matrix_of(graph, *axes, position)})
     inputs = {"Geometry": points, "Selection": graph.fract(index / 4.0)}
     points = graph.call("GeometryNodeDeleteGeometry", inputs)
     return {"points": graph.call("GeometryNodeSetID", {0: points})}

@@ -19,6 +19,15 @@ def constant_matrix(graph: Graph, rows: list[list[float]]) -> Socket:
     return graph.call("FunctionNodeCombineMatrix", dict(enumerate(np.ravel(rows, "F"))))
 
 
+def matrix_of(graph: Graph, *columns: Socket) -> Socket:
+    numbers = {
+        4 * column + row: number
+        for column, vector in enumerate(columns)
+        for row, number in enumerate(graph.components(vector))
+    }
+    return graph.call("FunctionNodeCombineMatrix", numbers)
+
+
 def stand_of(graph: Graph, matrix: Socket, mesh_unit: Operand) -> formula.Stand:
     """For points in metres."""
     unit = scene_unit(graph)

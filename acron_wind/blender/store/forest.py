@@ -7,6 +7,7 @@ from typing import Self
 from bpy.types import Collection, Object
 
 from ...core.digests import digest
+from ...scatter.clearance import Clearances
 from ...trees.recipe import Recipe
 from .archives import Tables, pack, unpack
 from .keys import Key
@@ -15,6 +16,8 @@ from .records import Field, Record
 
 TILT = "tilt"
 """On a forest's points, where any of them leans with its ground."""
+WARP = ("warp_x", "warp_y", "warp_z")
+"""On those points, once a stretch, a mirror or a tilt is applied: what it adds to each axis."""
 WIRED = Key[str]("acron_wind_wired")
 """On a layout object: a description of what its nodes were built from."""
 LAYOUT_COLLECTION = Key[Collection]("layout_collection")
@@ -37,6 +40,11 @@ class ForestRecord(Record):
     plan_digest = Field("", stored_as="plan")
     """Of all that it was last scattered from. Empty until this release has scattered it."""
     _history = Field(b"", stored_as="history")
+    _clearances = Field(b"", stored_as="clearances")
+
+    @property
+    def has_history(self) -> bool:
+        return bool(self._history)
 
     @property
     def history(self) -> Tables:
@@ -46,6 +54,15 @@ class ForestRecord(Record):
     @history.setter
     def history(self, tables: Tables) -> None:
         self._history = zlib.compress(pack(tables), 1)
+
+    @property
+    def clearances(self) -> Clearances:
+        packed = self._clearances
+        return Clearances(**unpack(packed)["trees"]) if packed else Clearances.none()
+
+    @clearances.setter
+    def clearances(self, clearances: Clearances) -> None:
+        self._clearances = pack({"trees": clearances._asdict()})
 
 
 class OrderRecord(Record):
