@@ -121,7 +121,9 @@ def runs(*tables: Floats) -> tuple[Ints, Ints]:
     """Of neighbours that are alike in all these (rows, k): each run's first, and each row's."""
     is_first = np.arange(len(tables[0])) == 0
     for table in tables:
-        for column in (table[1:] != table[:-1]).T:
+        differs = np.not_equal(table[1:], table[:-1], order="C")
+        # Four flags in a row are read at once, as one number.
+        for column in (differs.view(np.uint32) != 0 if table.shape[1] == 4 else differs).T:
             is_first[1:] |= column
     return is_first.nonzero()[0], is_first.cumsum(dtype=np.int64) - 1
 

@@ -42,7 +42,9 @@ class DepthFirst:
 
     def subtree_sum(self, values: Floats) -> Floats:
         running = values.cumsum(axis=-1)
-        total: Floats = running.take(self.last, axis=-1) - running + values
+        total: Floats = running.take(self.last, axis=-1, mode="clip")
+        total -= running
+        total += values
         return total
 
     def path_sum(self, values: Floats) -> Floats:

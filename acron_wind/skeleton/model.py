@@ -130,8 +130,13 @@ class Skeleton(Table):
         return taken.bearing(taken.organs.take(kept[self.stem_at(self.organs.site)]))
 
     def bearing(self, organs: Organs) -> Self:
-        """With these in place of its own. Unlike `replace`, it keeps all that has been cached."""
-        object.__setattr__(changed := copy(self), "organs", organs)
+        """With these in place of its own."""
+        return self.dressed(organs=organs)
+
+    def dressed(self, **fields: Floats | Ints | Organs) -> Self:
+        """With other radii, kinds, ends or organs. Its stems run as they did, so unlike `replace`
+        it keeps all that has been cached."""
+        vars(changed := copy(self)).update(fields)
         return changed
 
     @classmethod
@@ -169,7 +174,7 @@ class Skeleton(Table):
         """(stems,) each stem's first node."""
         return self.first[:-1]
 
-    @property
+    @cached_property
     def tip(self) -> Ints:
         """(stems,) each stem's last node."""
         return self.first[1:] - 1

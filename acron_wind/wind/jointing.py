@@ -1,5 +1,7 @@
 """Finding the joints that turn each row of a binding."""
 
+from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +39,7 @@ class _Rank(NamedTuple):
 
     pivot: Floats
     chord: Floats
+    """(stems, 3) which all the rows of a stem share."""
     compliance: Floats
 
 
@@ -62,8 +65,9 @@ class _CentreLines:
     def between(self, compliance: Floats, arm: Floats, site: Floats) -> Floats:
         """From the compliance of knots that are so far from their pivots. What grows between two
         must move as the straight length does."""
-        reach, length = (np.interp(site, self.site, each) for each in (compliance * arm, arm))
-        at_sites: Floats = reach / np.maximum(length, 1e-9)
+        # As one complex number, the two share their search.
+        both = np.interp(site, self.site, compliance * arm + 1j * arm)
+        at_sites: Floats = both.real / np.maximum(both.imag, 1e-9)
         return at_sites
 
 
@@ -74,15 +78,18 @@ def make_joints(
     at small angles: how far each mode moves the row."""
     m, level = ArrayMaths(), skeleton.level[binding.stem]
     joints = Joints(*np.zeros((len(Joints._fields), len(binding), 4), np.float32))
-    weights, rows = np.zeros((len(binding), MODES)), np.arange(len(binding))
+    ranks, stem = _ranks(binding, skeleton, wood), binding.stem.astype(np.intp)
+    codes = packed_chord(m, np.array([rank.chord for rank in ranks]))[..., 0]
+    weights, first = np.zeros(MODES * len(binding)), MODES * np.arange(len(binding))
     carried = _carried(skeleton, binding)
-    for rank, (pivot, chord, compliance) in enumerate(_ranks(binding, skeleton, wood)):
+    for rank, (pivot, chord, compliance) in enumerate(ranks):
         mode, gain = np.minimum(level, rank), gains.limb_gain if rank else gains.trunk_gain
-        compliance *= binding.free[rows, np.minimum(mode, MODES - 1)] * carried
-        joints[rank][:, :3], joints[rank][:, 3:] = pivot, packed_chord(m, chord)
+        place = first + np.minimum(mode, MODES - 1)
+        compliance *= binding.free.take(place) * carried
+        joints[rank][:, :3], joints[rank][:, 3] = pivot, codes[rank][stem]
         joints.compliance[:, rank] = compliance * gain
-        lever = _lever(binding.hinge - pivot, chord) * (mode < MODES)
-        weights[rows, mode % MODES] += np.minimum(compliance, SMALL_ANGLE) * lever * gain
+        lever = _lever(binding.hinge - pivot, take_rows(chord, stem)) * (mode < MODES)
+        weights[place] += np.minimum(compliance, SMALL_ANGLE) * lever * gain
 
     # The sprays of one branch swing together, so that a curtain moves in waves.
     firmness, length = spray_firmness(skeleton, binding.heading), norm(binding.heading)
@@ -90,12 +97,12 @@ def make_joints(
     sums = np.column_stack([spray_frequency(firmness, length) * trails, trails])
     hertz, count = sum_by(branch, sums, skeleton.stems).T
     joints.spray[:, :3], joints.spray[:, 3:] = binding.hinge, packed_chord(m, binding.heading)
-    freedom = np.minimum(binding.free.max(axis=1), 1) * trails
+    freedom = np.minimum(reduce(np.maximum, binding.free.T), 1) * trails
     joints.others[:, 0] = spray_compliance(firmness) * freedom * gains.leaf_gain
     joints.hertz[:, 0] = frequencies[ancestor_at(skeleton, STEM_JOINTS - 1)[binding.stem]]
     joints.hertz[:, 1] = (hertz / count.clip(1))[branch]
     joints.others[:, 3] = np.float16(damping_ratio(skeleton, wood))
-    return joints, weights
+    return joints, weights.reshape(-1, MODES)
 
 
 def joints_of_weights(wind2: Floats, position: Floats, plant: Ints) -> Joints:
@@ -134,12 +141,13 @@ def _ranks(binding: Binding, skeleton: Skeleton, wood: Wood) -> list[_Rank]:
     arm = _lever(lines.point - take_rows(bases, lines.stem), take_rows(chords, lines.stem))
     arm = np.maximum(arm, lines.distance / 50)
     own, at_fork = (lines.between(even, arm, s) for s in (binding.site, skeleton.fork.clip(0)))
-    carriers = [ancestor_at(skeleton, rank)[binding.stem] for rank in range(STEM_JOINTS + 1)]
-    for rank in range(STEM_JOINTS):
-        stem, child = carriers[rank : rank + 2]
-        pivot = np.where((level >= rank)[:, None], take_rows(bases, stem), binding.hinge)
-        compliance = np.where(level > rank, at_fork[child], own * (level == rank))
-        ranks.append(_Rank(pivot, take_rows(chords, stem), compliance))
+    carriers = [ancestor_at(skeleton, rank) for rank in range(STEM_JOINTS + 1)]
+    stem = binding.stem.astype(np.intp)
+    for rank, (carrier, child) in enumerate(pairwise(carriers)):
+        pivot, short = take_rows(bases, carrier[stem]), np.flatnonzero(level < rank)
+        pivot[short] = take_rows(binding.hinge, short)
+        compliance = np.where(level > rank, at_fork[child][stem], own * (level == rank))
+        ranks.append(_Rank(pivot, take_rows(chords, carrier), compliance))
     _bend_fronds(ranks, binding, skeleton, lines, mix(even, at_knots, np.array(FROND_CURL)))
     return ranks
 
@@ -180,4 +188,4 @@ def _bend_fronds(
         is_past = (site >= lines.site[start][stem])[:, None]
         rank.pivot[rows] = np.where(is_past, take_rows(lines.point, start[stem]), hinge)
         ahead = unit(lines.point[cuts[-1]] - lines.point[start])
-        rank.chord[rows], so_far = take_rows(ahead, stem), slope
+        rank.chord[is_frond], so_far = ahead[is_frond], slope

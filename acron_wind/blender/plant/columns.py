@@ -145,8 +145,7 @@ def _write(mesh: Mesh, columns: Columns, row: Ints, is_unchanged: bool = False) 
     if is_unchanged and pivots == record.pivots_digest and all(map(mesh.attributes.get, _PIVOTS)):
         tables = {name: table for name, table in tables.items() if name not in _PIVOTS}
     else:
-        _write_runs(mesh, stored.SPRAY_RUN, stored.SPRAY_RUNS, spray.take(row))
-        _write_runs(mesh, stored.LEAF_RUN, stored.LEAF_RUNS, row)
+        _write_runs(mesh, row, spray)
     meshes.write_rows(mesh, "FLOAT_COLOR", tables, row)
     record.pivots_digest = pivots
     if _has_point_normals(mesh):
@@ -160,13 +159,26 @@ def _write(mesh: Mesh, columns: Columns, row: Ints, is_unchanged: bool = False) 
     note_written(mesh)
 
 
-def _write_runs(mesh: Mesh, of_vertices: str, of_runs: str, row: Ints) -> None:
-    first = np.flatnonzero(np.diff(row, prepend=-1) != 0)
-    firsts = np.full(len(row), len(row), np.int32)
-    firsts[: len(first)] = first
-    run = np.arange(len(first), dtype=np.int32).repeat(np.diff(first, append=len(row)))
-    meshes.write(mesh, of_vertices, "INT", run)
-    meshes.write(mesh, of_runs, "INT", firsts)
+def _write_runs(mesh: Mesh, row: Ints, spray: Ints) -> None:
+    """Of the vertices' rows, and of those rows' sprays."""
+    leaves = _changes(row)
+    sprays = leaves[_changes(spray[row[leaves]])]
+    for of_vertices, of_runs, first in (
+        (stored.SPRAY_RUN, stored.SPRAY_RUNS, sprays),
+        (stored.LEAF_RUN, stored.LEAF_RUNS, leaves),
+    ):
+        firsts = np.full(len(row), len(row), np.int32)
+        firsts[: len(first)] = first
+        run = np.arange(len(first), dtype=np.int32).repeat(np.diff(first, append=len(row)))
+        meshes.write(mesh, of_vertices, "INT", run)
+        meshes.write(mesh, of_runs, "INT", firsts)
+
+
+def _changes(values: Ints) -> Ints:
+    """Where each run of equal ones starts."""
+    is_first = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=is_first[1:])
+    return np.flatnonzero(is_first)
 
 
 def _has_point_normals(mesh: Mesh) -> bool:

@@ -25,7 +25,7 @@ def pack(tables: Mapping[str, Mapping[str, object]]) -> bytes:
         if isinstance(value, np.ndarray)
     }
     listing = json.dumps({key: (array.dtype.str, array.shape) for key, array in arrays.items()})
-    return b"".join([listing.encode(), b"\n", *(array.tobytes() for array in arrays.values())])
+    return b"".join([listing.encode(), b"\n", *(array.ravel().data for array in arrays.values())])
 
 
 def unpack(packed: bytes) -> Tables:

@@ -4,8 +4,6 @@ Each stem's fate follows from its key and from where the limbs are, which no thi
 more dead wood only adds to what there was, and nothing that lives moves.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...core import keys
@@ -49,7 +47,7 @@ def with_dead_wood(skeleton: Skeleton, traits: Traits, spared: Bools) -> Skeleto
     kind[np.flatnonzero(is_dead)] = StemKind.DEAD
     end[np.flatnonzero(is_dead | (share < 1))] = StemEnd.BROKEN
     has_fallen = np.append(has_fallen, np.zeros(len(added), bool))
-    return cut_back(replace(aged, kind=kind, end=end), np.append(ends, added), has_fallen)
+    return cut_back(aged.dressed(kind=kind, end=end), np.append(ends, added), has_fallen)
 
 
 def _shade(skeleton: Skeleton, traits: Traits) -> Floats:

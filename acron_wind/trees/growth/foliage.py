@@ -110,7 +110,9 @@ def trimmed_foliage(skeleton: Skeleton, envelope: Envelope) -> Skeleton:
 def in_season(skeleton: Skeleton, season: str) -> Skeleton:
     """Sprays outlast their leaves: a bare tree keeps them, as weightless twigs."""
     staying, weight = SEASON_SHARES[season]
-    leaves = skeleton.organs.take(keys.uniform(skeleton.organs.key, "fall") < staying)
+    leaves = skeleton.organs
+    if staying < 1:
+        leaves = leaves.take(keys.uniform(leaves.key, "fall") < staying)
     return skeleton.bearing(replace(leaves, mass=leaves.mass * weight))
 
 

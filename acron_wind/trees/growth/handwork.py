@@ -7,7 +7,7 @@ import numpy as np
 from ...core.arrays import Bools, Floats, Ints, across, dot, norm, ragged
 from ...core.parameters import Section, choice, flag, number
 from ...errors import AcronError
-from ...skeleton import Skeleton, StemEnd, StemKind, cut_back, inherit, prune, subtree_sum
+from ...skeleton import Skeleton, StemEnd, StemKind, cut_back, inherit, prune
 from .drawing import SAME_PLACE
 from .drawn_roots import root_radii, with_drawn_roots
 from .envelope import Envelope
@@ -129,12 +129,15 @@ def _cut(skeleton: Skeleton, found: dict[int, Treatment], shed: Bools) -> Skelet
 
 def _bearing(skeleton: Skeleton, marked: Bools) -> Bools:
     """(stems,) the marked ones and all that bear them."""
-    return subtree_sum(skeleton, marked[skeleton.stem].astype(float))[skeleton.base] > 0.5
+    marked = marked.copy()
+    for stems in skeleton.generations[:0:-1]:
+        marked[skeleton.parent[stems[marked[stems]]]] = True
+    return marked
 
 
 def _leafless(skeleton: Skeleton, stems: Bools) -> Skeleton:
     is_lost = stems[skeleton.stem_at(skeleton.organs.site)]
-    return replace(skeleton, organs=skeleton.organs.take(~is_lost)) if is_lost.any() else skeleton
+    return skeleton.bearing(skeleton.organs.take(~is_lost)) if is_lost.any() else skeleton
 
 
 def _stub_end(skeleton: Skeleton, stem: int, treatment: Treatment) -> float:

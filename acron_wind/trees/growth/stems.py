@@ -58,7 +58,7 @@ def _grow_tree(traits: Traits, season: str, seed: int, handwork: Handwork) -> Sk
     woody = traits.only(*WOODY, *["sprays"] * bool(room.site.neighbours))
     generations = _branch_out(woody, keys.from_seed(seed), handwork, replace(room, traits=woody))
     skeleton = assemble(generations)
-    skeleton = replace(skeleton, radius=pipe_radii(skeleton, traits, generations))
+    skeleton = skeleton.dressed(radius=pipe_radii(skeleton, traits, generations))
 
     # The whole crown is grown and then thinned, so that density moves nothing that it keeps.
     survival = traits.shape.density ** THINNING.take(skeleton.level, mode="clip")

@@ -71,7 +71,7 @@ def _aged(builder: MeshBuilder, strength: float) -> Floats:
     colour = np.maximum(linear(bark.colour), 1e-3)
     dead = np.minimum(min(DEAD_GREY, colour.min()) * DEAD_HUE / colour, 1)
     tint[(skeleton.kind == StemKind.DEAD)[skeleton.stem]] = mix(1.0, dead, np.array(strength))
-    shaded: Floats = tint * builder.shade(builder.light.at(skeleton.position)[0])[:, None]
+    shaded: Floats = tint * builder.shade(builder.light.strength(skeleton.position))[:, None]
     return shaded
 
 

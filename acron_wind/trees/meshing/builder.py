@@ -36,7 +36,7 @@ class TreeMesh(Table):
         """With a (parts, 3) tint."""
         rgba = np.ones((len(tint), 4), np.float32)
         rgba[:, :3] = tint
-        return cls(surface, binding, rgba.take(surface.part, axis=0))
+        return cls(surface, binding, rgba.take(surface.part, axis=0, mode="clip"))
 
 
 class MeshBuilder:
@@ -49,7 +49,7 @@ class MeshBuilder:
         self.full_stem = full.stem_at(source[reduced.base])
         leaves = full.organs.leaves
         foliage = full.point_at(leaves.site) + leaves.direction * leaves.size[:, None] / 2
-        self.light = Light(foliage if len(leaves) else full.position)
+        self.light = Light((foliage if len(leaves) else full.position).astype(np.float32))
         self.deepest_shade = BARE_SHADE if traits.season == "BARE" else LEAFY_SHADE
         # Leaves share some of their colour with their branch, their limb and their tree.
         tones = leaf_tones(full.key, traits.season)

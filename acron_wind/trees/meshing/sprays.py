@@ -31,8 +31,9 @@ def make_sprays(builder: MeshBuilder, template: Template, leaves: Organs, axes: 
     # Normals that follow the crown shade it as one body, not as so many flat cards.
     normal = surface.normal.reshape(len(leaves), len(template.surface.part), 3)
     pull = outwards * leaves.size[:, None] * (1.5 if parts == 1 else 0.5)
-    normal += pull.astype(np.float32)[:, None]
-    normal /= norm(normal)[..., None]
+    for axis, shift in zip(normal.T, pull.T.astype(np.float32), strict=True):
+        axis += shift
+    surface.normal.T[:] /= norm(surface.normal)
 
     key = keys.derive(leaves.key[:, None], "part", np.arange(parts))
     detune = keys.uniform(key, "detune").astype(np.float32)

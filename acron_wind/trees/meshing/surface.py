@@ -70,19 +70,28 @@ class Surface(Table):
 
     def copies(self, origin: Floats, axes: Floats) -> Self:
         """A copy at each (n, 3) origin, with its X, Y and Z along the (n, 3, 3) `axes`."""
-        axes, counted, tiled = axes.astype(np.float32), self._counted(), {}
+        frames = np.concatenate([axes.reshape(-1, 9), origin], axis=1, dtype=np.float32)
+        counted, tiled, rank = self._counted(), {}, np.arange(len(origin), dtype=np.int32)[:, None]
         for name, values in self._compact._fields().items():
-            if name in ("position", "normal"):
-                values = values @ axes
+            if name in self._placings:
+                many = frames @ self._placings[name]
             elif name in counted:
-                shift = np.arange(len(origin), dtype=np.int32) * np.int32(counted[name])
-                values = values + shift.reshape(-1, *[1] * values.ndim)
+                many = values.ravel() + rank * np.int32(counted[name])
             else:
-                values = values[None].repeat(len(origin), axis=0)
-            if name == "position":
-                values += origin.astype(np.float32)[:, None]
-            tiled[name] = values.reshape(-1, *values.shape[2:])
+                many = values[None].repeat(len(origin), axis=0)
+            tiled[name] = many.reshape(len(origin) * len(values), *values.shape[1:])
         return type(self)(**tiled)
+
+    @cached_property
+    def _placings(self) -> dict[str, Floats]:
+        """(12, vertices * 3) from a copy's axes and origin, so that one product places them all."""
+        placings = {}
+        for name, is_point in (("position", 1), ("normal", 0)):
+            matrix = np.zeros((4, 3, len(self), 3), np.float32)
+            for axis in range(3):
+                matrix[:3, axis, :, axis], matrix[3, axis, :, axis] = vars(self)[name].T, is_point
+            placings[name] = matrix.reshape(12, -1)
+        return placings
 
     @cached_property
     def _compact(self) -> Self:

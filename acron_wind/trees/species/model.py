@@ -3,11 +3,13 @@
 import json
 import tomllib
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from io import BytesIO, TextIOWrapper
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
+from ...core.parameters import Section
 from ...core.resources import PRESETS
 from ...errors import ParameterError, suggestion
 from ...skeleton import Skeleton
@@ -79,11 +81,8 @@ class Species(Traits):
         return cls(name=name).changed(**tables)
 
     def to_toml(self) -> str:
-        lines = [f"format = {FORMAT_VERSION}"]
-        for key, section in self.sections.items():
-            lines += ["", f"[{key}]"]
-            lines += [f"{name} = {json.dumps(getattr(section, name))}" for name in section.specs()]
-        return "\n".join(lines) + "\n"
+        tables = (f"\n[{key}]\n{_toml_of(section)}" for key, section in self.sections.items())
+        return f"format = {FORMAT_VERSION}\n{''.join(tables)}"
 
     def to_bundle(self) -> bytes:
         """A .species file, which holds its own looks too."""
@@ -111,6 +110,12 @@ class Species(Traits):
     def make_mesher(self, detail: str | int = "GAME") -> TreeMesher:
         """`detail` is MOBILE, GAME or FILM, or a number of triangles."""
         return mesher_for(self)(self, detail)
+
+
+@lru_cache(64)
+def _toml_of(section: Section) -> str:
+    """A slider's step changes only one."""
+    return "".join(f"{name} = {json.dumps(getattr(section, name))}\n" for name in section.specs())
 
 
 def _not_a_section(key: str) -> str:

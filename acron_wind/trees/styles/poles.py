@@ -76,7 +76,7 @@ def make_poles(builder: MeshBuilder, sides: Ints, terrain: Terrain) -> Solids:
 
     youth = smoothstep(0.5, 0.15, skeleton.radius / skeleton.radius.max())
     youth[(skeleton.kind == StemKind.FROND)[skeleton.stem]] = 1
-    light = builder.light.at(middle)[0]
+    light = builder.light.strength(middle)
     binding = Binding(
         stem=builder.full_stem[stem],
         site=skeleton.sample(builder.source, site),

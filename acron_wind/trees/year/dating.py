@@ -30,7 +30,9 @@ def dated(mesh: TreeMesh, builder: MeshBuilder, traits: Traits, is_styled: bool)
         return mesh
     surface, binding = mesh.surface, mesh.binding
     material, is_single = _parts(surface)
-    light = builder.light.at(builder.full.position)[0].take(binding.site.astype(int), mode="clip")
+    light = builder.light.strength(builder.full.position).take(
+        binding.site.astype(int), mode="clip"
+    )
     lateness, term = np.ones(len(binding), np.float32), np.zeros((len(binding), 4), np.float32)
 
     if not traits.leaf.evergreen:

@@ -116,4 +116,4 @@ def foremost(rank: Floats, count: int) -> Ints:
 
 def shade_at(builder: MeshBuilder, points: Floats) -> Floats:
     """(points, 1) factors on a tint."""
-    return builder.shade(builder.light.at(points)[0])[:, None]
+    return builder.shade(builder.light.strength(points))[:, None]
