@@ -36,6 +36,7 @@ from .store.opening import migrate_file
 from .store.plant import is_plant
 from .store.properties import props
 from .store.scene_settings import SceneSettings, wind_settings
+from .ui import regrowing
 from .wind.following import follow_wind, record_winds, wind_changed
 from .wind.next_frame import stop_catching_up
 
@@ -108,6 +109,7 @@ def _after_reading(*_: object) -> None:
 
 def _after_undo(*_: object) -> None:
     forget_scenes()
+    regrowing.after_undo()
     _after_reading()
 
 
@@ -170,7 +172,7 @@ _HANDLERS: tuple[tuple[list[Any], Callable[..., None]], ...] = (
 )
 _LISTENERS: dict[Change, Callable[[Any], None]] = {
     Change.WOOD: _with_forests(tuning.wood_changed),
-    Change.SHAPE: _with_forests(tuning.shape_changed),
+    Change.SHAPE: regrowing.later_if_heavy(_with_forests(tuning.shape_changed)),
     Change.SHAPER: _with_forests(tuning.shaper_changed),
     Change.LEAF_OBJECT: _with_forests(tuning.leaf_object_changed),
     Change.LOOK: _with_forests(tuning.look_changed),
@@ -208,6 +210,7 @@ def unregister() -> None:
     ui.unregister()
     stop_catching_up()
     drafts.stop_waiting()
+    regrowing.stop_waiting()
     siting.stop_following_sites()
     brushes.unregister()
     live.forget()

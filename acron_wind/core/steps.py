@@ -1,13 +1,20 @@
 """Long work as a generator, so that a caller can show what it is doing, and stop it by closing."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import TypeAlias, TypeVar
 
-from .threads import Work
+from .threads import Progress, Work
 
 Result = TypeVar("Result")
 Steps: TypeAlias = Generator[float | str | Work, None, Result]
 """Yields the share that it has read, what it is about to do, or work for another thread."""
+
+
+def in_thread(work: Callable[[Progress], Result]) -> Steps[Result]:
+    """Work that has a result."""
+    results: list[Result] = []
+    yield lambda progress: results.append(work(progress))
+    return results.pop()
 
 
 def finished(steps: Steps[Result]) -> Result:

@@ -8,8 +8,26 @@ import bpy
 
 from acron_wind import blender
 from acron_wind.blender import ui
+from acron_wind.blender.ui.background import BackgroundOperator
 
 SOURCES = {path: path.read_text() for path in Path(blender.__file__).parent.rglob("*.py")}
+
+QUICK = """
+    add_grass_wind add_guide add_local_wind add_pin add_snow add_to_mix back_to_tree beaufort
+    clear_motion clear_simulation discard_hand_edits draw_guide draw_stems export_species
+    find_species keep_clip keep_off_selected make_editable match_points paint_hold propose_loop
+    release_instances remove_from_mix remove_levels remove_snow remove_wind show_prototypes
+    simulation_to_bones stop_scattering sway_instances update_prototypes
+"""
+"""The operators whose own work takes under a second, even on a Film tree."""
+
+
+def test_an_operator_is_known_to_be_quick_or_else_shows_progress_and_stops_on_esc():
+    operators = [cls for cls in ui._CLASSES if issubclass(cls, bpy.types.Operator)]
+    blocking = [cls for cls in operators if not issubclass(cls, BackgroundOperator)]
+    assert {cls.bl_idname.removeprefix("acron_wind.") for cls in blocking} <= {*QUICK.split()}
+    # One that has a `run` of its own would show no progress.
+    assert all(cls.run is BackgroundOperator.run for cls in {*operators} - {*blocking})
 
 
 def test_only_the_store_names_what_is_saved():

@@ -1,9 +1,11 @@
 """Add Wind, in three steps: read the scene, work without touching it, and write it all at once."""
 
 from dataclasses import replace
+from functools import partial
 
 from bpy.types import Object, Scene
 
+from ...core.steps import Steps, finished
 from ...core.threads import Progress
 from ...errors import AcronError
 from ...recover.curves import skeleton_of_curves
@@ -17,8 +19,14 @@ from .writing import write_plants
 def add_wind(
     scene: Scene, selected: list[Object], recipe: Recipe | None, real_height: float = 0
 ) -> list[Object]:
+    return finished(adding_wind(scene, selected, recipe, real_height))
+
+
+def adding_wind(
+    scene: Scene, selected: list[Object], recipe: Recipe | None, real_height: float = 0
+) -> Steps[list[Object]]:
     with read_plants(scene, selected, recipe, real_height) as adoption:
-        work_out(adoption.jobs, lambda _share: None)
+        yield partial(work_out, adoption.jobs)
         return write_plants(scene, adoption)
 
 

@@ -1,5 +1,8 @@
 """The artist's corrections to what was recovered."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 from bpy.types import Mesh, Object
 
@@ -31,6 +34,19 @@ def mark_root(obj: Object) -> None:
     if chosen.all():
         raise AcronError("Select only the vertices that the plant grows from, in Edit Mode.")
     meshes.write(mesh_of(obj), ROOT, "INT8", chosen)
+
+
+@contextmanager
+def revocable_marks(mesh: Mesh) -> Iterator[None]:
+    """Steps that are stopped within this leave the marks as they were."""
+    before = {name: meshes.read(mesh, name) for name in (MARK, ROOT) if name in mesh.attributes}
+    try:
+        yield
+    except GeneratorExit:
+        meshes.remove(mesh, *{MARK, ROOT} - before.keys())
+        for name, values in before.items():
+            meshes.write(mesh, name, "INT8", values, "FACE" if name == MARK else "POINT")
+        raise
 
 
 def carry_corrections(old: Object, new: Object) -> None:

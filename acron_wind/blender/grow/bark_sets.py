@@ -1,6 +1,6 @@
 """Giving a tree the artist's own set of bark textures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,11 +9,13 @@ import numpy as np
 from bpy.types import Image
 
 from ...core.arrays import Floats
+from ...core.steps import Steps
 from ...errors import AcronError
 from ...trees.textures.texture_sets import MapKind, TextureSet
 from ..data.images import image_size, packed_image, read_pixels, treat_as_data
 from ..data.objects import present
 from ..plant.model import Plant
+from ..plant.preparing import foresee_setting, prepared
 from ..store.settings import BARK_IMAGES
 from .tuning import set_together
 
@@ -37,19 +39,27 @@ _SOURCES: dict[str, dict[MapKind, Conversion | None]] = {
 are converted once."""
 
 
-def load_bark(tree: Plant, files: TextureSet) -> list[str]:
+def load_bark(tree: Plant, files: TextureSet) -> Steps[list[str]]:
     """In place of all its own bark images. Returns the maps that the set has."""
-    before = set(bpy.data.images)
+    before, images = set(bpy.data.images), {}
     try:
-        images = {key: image for key in BARK_IMAGES if (image := _map(key, files))}
-        set_together(tree, {name: images.get(key) for key, name in BARK_IMAGES.items()})
+        for key in BARK_IMAGES:
+            yield f"the {key.lower()} map"
+            images |= {key: image} if (image := _map(key, files)) else {}
+        yield from _wear(tree, images)
     finally:
         bpy.data.batch_remove([i for i in bpy.data.images if not (i in before or i.users)])
     return list(images)
 
 
-def remove_bark(tree: Plant) -> None:
-    set_together(tree, dict.fromkeys(BARK_IMAGES.values()))
+def remove_bark(tree: Plant) -> Steps[None]:
+    return _wear(tree, {})
+
+
+def _wear(tree: Plant, images: Mapping[str, Image]) -> Steps[None]:
+    values = {name: images.get(key) for key, name in BARK_IMAGES.items()}
+    with (yield from prepared(foresee_setting(tree, values))):
+        set_together(tree, values)
 
 
 def _map(key: str, files: TextureSet) -> Image | None:

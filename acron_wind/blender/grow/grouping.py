@@ -5,10 +5,12 @@ from collections.abc import Iterable
 import bpy
 from bpy.types import Collection, Object, Scene
 
+from ...core.steps import Steps
 from ...errors import AcronError
 from ..data import meshes
 from ..data.objects import check_editable, present
 from ..plant.model import Plant
+from ..plant.preparing import Foreseen, foresee_setting, prepared
 from ..plant.shapers import set_shaper
 from ..plant.site import holder_of
 from ..store.plant import Source
@@ -19,7 +21,7 @@ def gives_way(plant: Plant) -> bool:
     return plant.source is Source.GROWN and plant.habit == "TREE"
 
 
-def group(scene: Scene, objects: Iterable[Object]) -> Collection:
+def group(scene: Scene, objects: Iterable[Object]) -> Steps[Collection]:
     """Have the trees among these grow away from each other and from the rest.
 
     They join a group that any of them has. Each stays in the collections that it was in.
@@ -34,14 +36,17 @@ def group(scene: Scene, objects: Iterable[Object]) -> Collection:
         check_editable(tree.obj)
 
     had = list(dict.fromkeys(filter(None, (tree.settings.obstacles for tree in trees))))
+    members = list(dict.fromkeys([*members, *(obj for each in had for obj in each.all_objects)]))
+    present(bpy.context.view_layer).update()
+    preparation = yield from prepared(*_foresee(trees, members))
+
     # A collection of the artist's own, such as a street's buildings, is not added to.
     groups = [c for c in had if c.is_editable and any(t.obj in c.objects[:] for t in trees)]
     collection = groups[0] if groups else bpy.data.collections.new("Tree Group")
     if not groups:
         scene.collection.children.link(collection)
-    inherited = [obj for other in had if other != collection for obj in other.all_objects]
-    for obj in dict.fromkeys([*members, *inherited]):
-        if obj not in collection.objects[:]:
+    for obj in members:
+        if obj not in collection.all_objects[:]:
             collection.objects.link(obj)
 
     present(bpy.context.view_layer).update()
@@ -50,6 +55,17 @@ def group(scene: Scene, objects: Iterable[Object]) -> Collection:
             ground = holder_of(tree).settings.ground
             tree.obj.data = meshes.copy_of(tree.mesh)
             set_shaper(tree, "ground", ground)
-    for tree in trees:
-        tree.settings.obstacles = collection
+    with preparation:
+        for tree in trees:
+            tree.settings.obstacles = collection
     return collection
+
+
+def _foresee(trees: list[Plant], members: list[Object]) -> list[Foreseen]:
+    trial = bpy.data.collections.new("Trial")
+    try:
+        for obj in members:
+            trial.objects.link(obj)
+        return [foresee_setting(tree, {"obstacles": trial}) for tree in trees]
+    finally:
+        bpy.data.collections.remove(trial)

@@ -9,14 +9,16 @@ from bpy.types import ID, Object
 from mathutils import Matrix
 
 from ...core.arrays import Floats, unit
+from ...core.steps import Steps
 from ...errors import AcronError
 from ...skeleton import Skeleton, StemEnd, StemKind, ancestor_at, inherit
 from ...trees.growth.handwork import Handwork, Treatment, distance_picked, stem_in_sight, stem_near
 from ...trees.recipe import Recipe
 from ..data import meshes
-from ..data.objects import link_beside
+from ..data.objects import link_beside, present
 from ..plant.growing import reshape, wanted_recipe
 from ..plant.model import Plant
+from ..plant.preparing import foresee, foresee_setting, prepared
 from ..plant.recipes import show_recipe
 
 LEVEL_NAMES = ("Trunk", "Limb", "Branch", "Twig")
@@ -28,7 +30,7 @@ AIM = 0.012
 
 def treat_branch(
     tree: Plant, point: Floats, direction: Floats, level: int, **changes: object
-) -> tuple[str, Treatment]:
+) -> Steps[tuple[str, Treatment]]:
     """Treat the stem nearest a world-space point, or that a ray from it points at.
 
     A stem deeper than `level` passes the treatment to its ancestor at that level. A trunk's stub
@@ -52,7 +54,7 @@ def treat_branch(
     is_worn = (skeleton.kind == StemKind.DEAD) | (skeleton.end == StemEnd.BROKEN)
     is_weathered = bool(inherit(skeleton, is_worn & (skeleton.level > 0))[stem])
     treatment = recipe.treatments.get(key, Treatment(is_weathered=is_weathered)).changed(changes)
-    _regrow_by(tree, replace(recipe, treatments=recipe.treatments | {key: treatment}))
+    yield from _regrow_by(tree, replace(recipe, treatments=recipe.treatments | {key: treatment}))
     item = next(item for item in tree.settings.treatments if item.key == str(key))
     name = "Root" if skeleton.is_root[stem] else LEVEL_NAMES[depth]
     item.name = f"{name}, {skeleton.position[skeleton.base[stem], 2]:.1f} m up"
@@ -82,10 +84,10 @@ def _check_root(recipe: Recipe, skeleton: Skeleton, stem: int, changes: dict[str
         raise AcronError("That stroke lies on the ground, so it is a root. Raise it for a limb.")
 
 
-def restore_branch(tree: Plant, key: int) -> None:
+def restore_branch(tree: Plant, key: int) -> Steps[None]:
     recipe = wanted_recipe(tree)
     others = {other: treatment for other, treatment in recipe.treatments.items() if other != key}
-    _regrow_by(tree, replace(recipe, treatments=others))
+    yield from _regrow_by(tree, replace(recipe, treatments=others))
 
 
 def add_drawing(tree: Plant) -> Object:
@@ -97,7 +99,7 @@ def add_drawing(tree: Plant) -> Object:
     return drawing
 
 
-def add_envelope(tree: Plant) -> Object:
+def add_envelope(tree: Plant) -> Steps[Object]:
     """An ellipsoid a little inside the crown, to sculpt or scale."""
     skeleton, _ = tree.record.arrays()
     is_crown = skeleton.is_live & (skeleton.level > 0)
@@ -111,12 +113,20 @@ def add_envelope(tree: Plant) -> Object:
     envelope = _add_shaper(tree, mesh)
     envelope.matrix_basis = meshes.as_matrix(tree.record.matrix) @ pose
     envelope.display_type = "WIRE"
-    tree.settings.envelope = envelope
+    present(bpy.context.view_layer).update()
+    try:
+        preparation = yield from prepared(foresee_setting(tree, {"envelope": envelope}))
+    except BaseException:
+        bpy.data.batch_remove([envelope, mesh])
+        raise
+    with preparation:
+        tree.settings.envelope = envelope
     return envelope
 
 
-def _regrow_by(tree: Plant, recipe: Recipe) -> None:
-    reshape(tree, recipe)
+def _regrow_by(tree: Plant, recipe: Recipe) -> Steps[None]:
+    with (yield from prepared(foresee(tree, recipe, tree.record.recipe))):
+        reshape(tree, recipe)
     show_recipe(tree, recipe)
 
 

@@ -1,5 +1,6 @@
 """Saving a tree's settings, images and leaf object as a species."""
 
+from contextlib import suppress
 from dataclasses import replace
 from glob import escape
 from pathlib import Path
@@ -7,17 +8,20 @@ from tempfile import TemporaryDirectory
 
 import bpy
 
+from ...core.steps import Steps, finished
 from ...errors import AcronError, ExportError, ParameterError
 from ...trees import Species
 from ...trees.growth.crown import height_at_age
 from ...trees.meshing.surface import BARK, FOLIAGE
 from ...trees.recipe import Recipe
 from ...trees.species.bundle import BUNDLE_SUFFIX
+from ..data.images import packed_image, png_of
 from ..plant.materials import hiding_material
 from ..plant.model import Plant
 from ..plant.own_looks import read_looks
-from ..plant.sowing import plant_blocks, sow
-from ..plant.studio import frame_objects, make_studio, remove_scene, render
+from ..plant.sowing import plant_blocks, sowing
+from ..plant.studio import frame_objects, make_studio, remove_scene, rendering
+from ..store.changes import paused
 from ..store.species import library_folder, own_files, species_name
 
 THUMBNAIL_PIXELS = 160
@@ -45,7 +49,7 @@ def unkept_materials(tree: Plant) -> list[str]:
     ]
 
 
-def save_species(species: Species, title: str, overwrite: bool = False) -> str:
+def save_species(species: Species, title: str, overwrite: bool = False) -> Steps[str]:
     """Add a species to the library, with a thumbnail. Returns its name there."""
     name = species_name(title)
     if not name or len(name) > 60:
@@ -58,7 +62,10 @@ def save_species(species: Species, title: str, overwrite: bool = False) -> str:
     species = replace(species, name=name)
     path = library_folder() / (name + (BUNDLE_SUFFIX if species.looks else ".toml"))
     content = _content(species, path)
-    render_thumbnail(species, path.with_suffix(".png"))
+    thumbnail = yield from _thumbnail(species)
+    with suppress(OSError):  # Writing then says why.
+        path.parent.mkdir(parents=True, exist_ok=True)
+    _write(thumbnail, path.with_suffix(".png"))
     _write(content, path)
     for other in set(earlier) - {path}:
         other.unlink()
@@ -71,11 +78,17 @@ def write_species(species: Species, path: Path) -> None:
 
 
 def render_thumbnail(species: Species, path: Path) -> None:
+    _write(finished(_thumbnail(species)), path)
+
+
+def _thumbnail(species: Species) -> Steps[bytes]:
+    """As a PNG file."""
     before, scene = plant_blocks(), make_studio((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS))
     try:
-        scene.collection.objects.link(tree := sow(Recipe(species), 1.0).obj)
-        frame_objects(scene, [tree])
-        render(scene, path)
+        with paused():
+            scene.collection.objects.link(tree := (yield from sowing(Recipe(species), 1.0)).obj)
+            frame_objects(scene, [tree])
+            return png_of(packed_image("Thumbnail", (yield from rendering(scene)), is_colour=True))
     finally:
         # The tree may share materials and images with the artist's.
         remove_scene(scene, keep=[each.mesh for each in Plant.among(scene.objects)])

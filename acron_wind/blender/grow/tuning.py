@@ -82,6 +82,13 @@ def set_together(tree: Plant, values: Mapping[str, object]) -> None:
         raise AcronError(refusal)
 
 
+def put_back(plant: Plant) -> None:
+    """Its settings, to those that it was last grown by."""
+    copy_settings(accepted := plant.settings.accepted, plant.settings, like=accepted)
+    if plant.record.is_readable:
+        show_recipe(plant, plant.record.recipe)
+
+
 def follow_shapers(scene: Scene, moved: set[Object]) -> None:
     """Regrow the trees whose drawing or envelope has changed, gone, or been left behind."""
     for tree in Plant.among(scene.objects):
@@ -148,12 +155,7 @@ def _attempt(obj: Object, apply: Callable[[Plant], None]) -> None:
             copy_settings(settings, user.settings, like=accepted, but=SHAPERS)
             copy_settings(user.settings, user.settings.accepted, like=accepted)
 
-    def put_back() -> None:
-        copy_settings(accepted, settings, like=accepted)
-        if plant.record.is_readable:
-            show_recipe(plant, plant.record.recipe)
-
-    attempt(plant.name, settings, act, put_back)
+    attempt(plant.name, settings, act, lambda: put_back(plant))
     _discard_photographs()
     forget_later()
 

@@ -6,6 +6,7 @@ from bpy.types import Mesh, Object
 from mathutils import Matrix
 
 from ...core.arrays import Floats, Ints
+from ...core.steps import Steps, finished
 from ...trees.recipe import Recipe
 from ...wind import Gains, Wood
 from ..data import meshes
@@ -132,14 +133,20 @@ def update_modifiers(plant: Plant, was_outdated: bool) -> None:
 
 def update_plant(*plants: Plant) -> None:
     """Move those that an earlier release made to this one's sway. Their shapes stay."""
+    finished(updating(*plants))
+
+
+def updating(*plants: Plant) -> Steps[None]:
+    """All the parts of one plant are updated in one step."""
     old = [plant for plant in plants if _is_behind(plant) and not is_linked(plant.obj)]
-    parts = {part.mesh: part for plant in old for part in plant.parts if _is_behind(part)}.values()
-    for part in parts:
+    for part in filter(_is_behind, (part for plant in old for part in plant.parts)):
         part.check_tunable()
-    for part in parts:
-        follow_edits(part)
-        part.record.set_matrix(part.record.matrix, part.record.unit)
-        refit(part)
+    for done, plant in enumerate(old):
+        yield f"{done} of {len(old)} plants"
+        for part in [part for part in plant.parts if _is_behind(part)]:
+            follow_edits(part)
+            part.record.set_matrix(part.record.matrix, part.record.unit)
+            refit(part)
 
 
 def ensure_sway(plant: Plant) -> None:

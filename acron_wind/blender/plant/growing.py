@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Mesh
 
+from ...core.ahead import taken
 from ...core.arrays import Floats
 from ...core.digests import digest
 from ...core.parameters import Colour
@@ -57,9 +58,18 @@ _SKETCH = "sketch"
 
 def add_tree(recipe: Recipe, unit: float) -> Plant:
     """A new object at the origin, in no collection. `unit` is the metres in the scene's."""
-    tree = new_plant(write_tree(None, recipe, recipe.grow(), unit), recipe)
+    tree = new_plant(write_tree(None, recipe, skeleton_of(recipe), unit), recipe)
     assign_materials(tree, recipe)
     return tree
+
+
+def skeleton_of(recipe: Recipe) -> Skeleton:
+    """It may have been grown ahead, by `preparing.py`."""
+    return taken(growth_key(recipe), recipe.grow)
+
+
+def growth_key(recipe: Recipe) -> str:
+    return digest(recipe.growth_digest(), (scan := recipe.inputs.scan) and scan.position)
 
 
 def new_plant(mesh: Mesh, recipe: Recipe) -> Plant:
@@ -83,7 +93,7 @@ def reshape(tree: Plant, recipe: Recipe, is_draft: bool = False) -> None:
     record.is_edited, was_outdated = is_mesh_edited(tree), tree.is_outdated
     if record.is_edited:
         raise AcronError(EDITED)
-    check_skeleton(tree, skeleton := recipe.grow())
+    check_skeleton(tree, skeleton := skeleton_of(recipe))
     if record.growth_version != GROWTH_VERSION and _would_grow_otherwise(tree, recipe):
         recipe.make_mesher().mesh(skeleton)  # It may refuse, and then no copy is wanted.
         keep_copy(tree, "old")
@@ -125,7 +135,7 @@ def regrow(tree: Plant, recipe: Recipe) -> Plant:
     _check_growable(tree)
     follow_edits(tree)
     record, old, pieces = tree.record, tree.mesh, [p for p in tree.parts if not p.level]
-    check_skeleton(tree, skeleton := recipe.grow())
+    check_skeleton(tree, skeleton := skeleton_of(recipe))
     before = record.recipe
     mesh = write_tree(None, recipe, skeleton, record, like=old)
     kept = Plant(copy_aside(tree.obj))
@@ -160,7 +170,7 @@ def write_tree(
         if isinstance(place, PlantRecord)
         else (np.eye(3, 4) / place, place, None)
     )
-    grown = grown or recipe.make_mesher().mesh(skeleton)
+    grown = grown or taken(id(skeleton), lambda: recipe.make_mesher().mesh(skeleton))
     mesh = mesh or bpy.data.meshes.new(recipe.species.title)
     if like:
         carry_materials(like, mesh)

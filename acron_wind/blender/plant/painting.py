@@ -9,6 +9,7 @@ from pathlib import Path
 import bpy
 from bpy.types import Image
 
+from ...core.ahead import taken
 from ...core.arrays import Floats
 from ...core.digests import digest
 from ...core.file_cache import FileCache
@@ -29,6 +30,10 @@ def texture_cache() -> FileCache:
     return FileCache(Path(folder), ".png", CACHE_BYTES)
 
 
+def painting_key(traits: object) -> str:
+    return sha256(repr((traits, _painter())).encode()).hexdigest()[:16]
+
+
 @dataclass(frozen=True)
 class Easel:
     """Makes the images of one material, in place of any `earlier` ones, which nothing else uses.
@@ -42,10 +47,10 @@ class Easel:
 
     def cached(self, traits: object, paint: Callable[[], Maps], is_worth_keeping: bool) -> Images:
         """By the names in `MAPS`. The `repr` of `traits` must say all that decides the painting."""
-        key = sha256(repr((traits, _painter())).encode()).hexdigest()[:16]
+        key = painting_key(traits)
         if not self.is_draft and (files := texture_cache().read(key, MAPS)):
             return {k: image_of_png(self._vacated(k), files[k], k == "Colour") for k in MAPS}
-        maps = paint()
+        maps = taken(key, paint)
         images = self.images(
             dict(zip(MAPS, (maps.colour, maps.normal, maps.roughness), strict=True))
         )

@@ -7,17 +7,20 @@ from dataclasses import replace
 import bpy
 from bpy.types import ID
 
-from ...errors import AcronError, ParameterError
+from ...core.steps import Steps
+from ...errors import ParameterError
 from ...trees import Species
 from ...trees.recipe import ArtistInputs, Recipe, Specimen
 from ...trees.species.own_looks import OwnLooks
+from ..store.changes import paused
 from ..store.plant import PlantRecord
 from .following import ensure_sway
-from .growing import add_tree, restyle, write_tree
+from .growing import add_tree, restyle, skeleton_of, write_tree
 from .inputs import read_inputs
 from .materials import assign_materials
 from .model import Plant
 from .own_looks import wear_looks
+from .preparing import foresee, prepared
 from .recipes import show_recipe
 
 
@@ -28,27 +31,11 @@ def ordered_recipe(species: Species, specimen: Specimen) -> Recipe:
 
 def sow(recipe: Recipe, unit: float, is_draft: bool = False) -> Plant:
     """As `add_tree`. A draft has small textures, until it is finished."""
-    if not ((looks := recipe.species.looks) or is_draft):
+    if not (recipe.species.looks or is_draft):
         return add_tree(recipe, unit)
     with all_or_nothing():
-        recipe = replace(recipe, species=replace(recipe.species, looks=OwnLooks()))
-        mesh = bpy.data.meshes.new(recipe.species.title)
-        PlantRecord.create(mesh).recipe = recipe
-        tree = Plant(bpy.data.objects.new(mesh.name, mesh))
-        try:
-            wear_looks(tree.settings, looks)
-        except ParameterError as error:
-            raise ParameterError(f"In the species '{recipe.species.name}', {error}") from error
-        given, worn = recipe.inputs, read_inputs(tree)
-        inputs = replace(
-            given,
-            digest=given.digest or worn.digest,
-            leaf=worn.leaf,
-            bark=worn.bark,
-            layers=worn.layers,
-        )
-        recipe = replace(recipe, inputs=inputs)
-        write_tree(mesh, recipe, recipe.grow(), unit)
+        recipe = _dress(tree := _seedling(recipe), recipe)
+        write_tree(tree.mesh, recipe, skeleton_of(recipe), unit)
         ensure_sway(tree)
         show_recipe(tree, recipe)
         assign_materials(tree, recipe, is_draft=is_draft)
@@ -57,13 +44,53 @@ def sow(recipe: Recipe, unit: float, is_draft: bool = False) -> Plant:
     return tree
 
 
+def sowing(recipe: Recipe, unit: float) -> Steps[Plant]:
+    """As `sow`."""
+    with all_or_nothing(), paused():
+        tree = _seedling(recipe)
+        foreseen = foresee(tree, _dress(tree, recipe) if recipe.species.looks else recipe)
+        bpy.data.batch_remove([tree.obj, tree.mesh])
+        with (yield from prepared(foreseen)):
+            tree = sow(recipe, unit)
+        yield "placing it"
+    return tree
+
+
+def _seedling(recipe: Recipe) -> Plant:
+    """With no geometry yet."""
+    mesh = bpy.data.meshes.new(recipe.species.title)
+    PlantRecord.create(mesh).recipe = _undressed(recipe)
+    return Plant(bpy.data.objects.new(mesh.name, mesh))
+
+
+def _dress(tree: Plant, recipe: Recipe) -> Recipe:
+    """In its species' looks. Returns the recipe, with those among its inputs."""
+    try:
+        wear_looks(tree.settings, recipe.species.looks)
+    except ParameterError as error:
+        raise ParameterError(f"In the species '{recipe.species.name}', {error}") from error
+    given, worn = recipe.inputs, read_inputs(tree)
+    inputs = replace(
+        given,
+        digest=given.digest or worn.digest,
+        leaf=worn.leaf,
+        bark=worn.bark,
+        layers=worn.layers,
+    )
+    return replace(_undressed(recipe), inputs=inputs)
+
+
+def _undressed(recipe: Recipe) -> Recipe:
+    return replace(recipe, species=replace(recipe.species, looks=OwnLooks()))
+
+
 @contextmanager
 def all_or_nothing() -> Iterator[None]:
-    """A refusal takes away what was added to the file on the way."""
+    """A refusal, or Esc, takes away what was added to the file on the way."""
     before = plant_blocks()
     try:
         yield
-    except AcronError:
+    except BaseException:
         bpy.data.batch_remove(list(plant_blocks() - before))
         raise
 

@@ -12,6 +12,7 @@ from bpy.types import ID, Camera, Object, Scene, World
 from mathutils import Vector
 
 from ...core.arrays import Floats
+from ...core.steps import Steps
 from ...errors import AcronError, ExportError
 from ..data.images import read_pixels
 from ..data.objects import present
@@ -22,6 +23,7 @@ from .scenes import TRANSPARENT_BOUNCES, cycles_of
 
 EYE_HEIGHT = 1.7
 FIELD_OF_VIEW = radians(26)
+BANDS = 8
 
 
 def cycles_scene(size: tuple[int, int], samples: int) -> Scene:
@@ -105,6 +107,20 @@ def rendered(scene: Scene) -> Floats:
         pixels = read_pixels(image)
     bpy.data.images.remove(image)
     return pixels
+
+
+def rendering(scene: Scene) -> Steps[Floats]:
+    """As `rendered`, in bands, since nothing can stop a render that a script has begun."""
+    settings, bands = scene.render, []
+    settings.use_border = settings.use_crop_to_border = settings.use_persistent_data = True
+    try:
+        for band in range(BANDS):
+            yield f"its picture, {band / BANDS:.0%}"
+            settings.border_min_y, settings.border_max_y = band / BANDS, (band + 1) / BANDS
+            bands.append(rendered(scene))
+    finally:
+        settings.use_border = settings.use_persistent_data = False
+    return np.concatenate(bands)
 
 
 def remove_scene(scene: Scene, keep: list[ID]) -> None:

@@ -19,6 +19,7 @@ from . import (
     overlay,
     picker,
     plant,
+    regrowing,
     scans,
     shaping,
     simulate,
@@ -48,6 +49,7 @@ _MODULES = (
     export,
     species,
     guiding,
+    regrowing,
 )
 _CLASSES: list[Any] = [
     value

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import cast
 
 import bpy
@@ -12,13 +11,11 @@ from ...core.steps import Steps
 from ...errors import AcronError
 from ...recover.soup import Role
 from ...trees.recipe import Recipe
-from ..adopt.adding import add_wind, work_out
-from ..adopt.corrections import mark_faces, mark_root
+from ..adopt.adding import adding_wind
+from ..adopt.corrections import mark_faces, mark_root, revocable_marks
 from ..adopt.generated import may_generate
-from ..adopt.jobs import read_plants
 from ..adopt.placing import TALLEST, ImplausibleSizeError, is_under
 from ..adopt.removing import remove_wind
-from ..adopt.writing import write_plants
 from ..data.curves import curve_of
 from ..data.objects import is_linked, mesh_of, present
 from ..forest import is_forest
@@ -109,10 +106,8 @@ class ACRON_WIND_OT_add_wind(BackgroundOperator):
 
     def steps(self, context: Context) -> Steps[None]:
         recipe, self._problem = Recipe(load_species(self.species)), ""
-        with read_plants(context.scene, _candidates(context), recipe, self.real_height) as adoption:
-            yield partial(work_out, adoption.jobs)
-            swaying = write_plants(context.scene, adoption)
-        _select(context, swaying)
+        plants = _candidates(context)
+        _select(context, (yield from adding_wind(context.scene, plants, recipe, self.real_height)))
 
     def refuse(self, context: Context, error: AcronError) -> set[str]:
         if not isinstance(error, ImplausibleSizeError):
@@ -142,14 +137,15 @@ def _in_object_mode(context: Context) -> Iterator[Object]:
             bpy.ops.object.mode_set(mode=mode)
 
 
-class ACRON_WIND_OT_update_wind(PlantOperator):
+class ACRON_WIND_OT_update_wind(BackgroundOperator, PlantOperator):
     """Find the selected plants' stems and leaves again, after editing them or their sources"""
 
     bl_label = "Update Wind"
 
-    def run(self, context: Context) -> None:
+    def steps(self, context: Context) -> Steps[None]:
         with _in_object_mode(context) as obj:
-            swaying = add_wind(context.scene, _adopted(obj, *context.selected_objects), None)
+            plants = _adopted(obj, *context.selected_objects)
+            swaying = yield from adding_wind(context.scene, plants, None)
         if not is_plant(obj):  # A modifier that was added to it has called for a stand-in.
             _select(context, swaying)
 
@@ -168,7 +164,7 @@ class ACRON_WIND_OT_remove_wind(AcronOperator):
         _select(context, remove_wind(context.view_layer, _adopted(*context.selected_objects)))
 
 
-class _MarkOperator(AcronOperator):
+class _MarkOperator(BackgroundOperator):
     """A mesh may be marked before it has wind, too."""
 
     def mark(self, obj: Object) -> None:
@@ -180,12 +176,12 @@ class _MarkOperator(AcronOperator):
         is_own = obj and obj.type == "MESH" and (_adopted(obj) or not is_plant(obj))
         return cls.needs(is_own and not is_linked(present(obj)), "Select a mesh of this file")
 
-    def run(self, context: Context) -> None:
-        with _in_object_mode(context) as obj:
+    def steps(self, context: Context) -> Steps[None]:
+        with _in_object_mode(context) as obj, revocable_marks(mesh_of(obj)):
             self.mark(obj)
             try:
                 if _adopted(obj):
-                    add_wind(context.scene, [obj], None)
+                    yield from adding_wind(context.scene, [obj], None)
             except AcronError as error:
                 self.warn([f"Marked, but the wind is as it was. {error}"])
 

@@ -26,6 +26,9 @@ class BackgroundOperator(AcronOperator):
     From a script, or the redo panel, it does the same steps in a row.
     """
 
+    keeps_finished_work = False
+    """For work on many things, each of which is whole after its step. Undo takes them back."""
+
     def steps(self, context: Context) -> Steps[None]:
         """It changes nothing that the artist has until after the last."""
         raise NotImplementedError
@@ -34,39 +37,56 @@ class BackgroundOperator(AcronOperator):
         finished(self.steps(context))
 
     def invoke(self, context: Context, _event: types.Event) -> set[str]:
-        return self.execute(context) if bpy.app.background else self.start(context)
+        return self.execute(context)
+
+    def execute(self, context: Context) -> set[str]:
+        """A dialog and the file browser end here too."""
+        is_shown = self.is_clicked and not bpy.app.background
+        return self.start(context) if is_shown else super().execute(context)
+
+    @property
+    def is_clicked(self) -> bool:
+        options = self.options
+        return options.is_invoke and not (options.is_repeat or options.is_repeat_last)
+
+    @property
+    def is_working(self) -> bool:
+        return hasattr(self, "_timer")
 
     def start(self, context: Context) -> set[str]:
+        """Quick work is over before this returns."""
         self._steps = self._stages(context)
         try:
-            if not (status := next(self._steps, None)):
+            if not (status := self._advance()):
                 return {"FINISHED"}
         except AcronError as error:
             return self.refuse(context, error)
         self._show(context, status)
         self._timer = context.window_manager.event_timer_add(TICK / 4, window=context.window)
-        context.window_manager.modal_handler_add(cast(types.Operator, self))
+        if self not in context.window.modal_operators[:]:  # It may have waited for a click.
+            context.window_manager.modal_handler_add(cast(types.Operator, self))
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: types.Event) -> set[str]:
-        """It takes every event, so that the scene stays as it was read."""
-        result, deadline = {"CANCELLED"}, monotonic() + TICK
+        """It takes the events, so that the scene stays as it was read."""
+        if event.type not in ("ESC", "TIMER"):
+            # A slider that was being dragged must hear that it has been let go.
+            is_let_go = (event.type, event.value) == ("LEFTMOUSE", "RELEASE")
+            return {"PASS_THROUGH" if is_let_go else "RUNNING_MODAL"}
+        status = None
         try:
-            if event.type not in ("ESC", "TIMER"):
-                result = {"RUNNING_MODAL"}
-            elif event.type == "TIMER":
-                status = next((text for text in self._steps if monotonic() > deadline), None)
-                self._show(context, status)
-                result = {"RUNNING_MODAL" if status else "FINISHED"}
+            if event.type == "ESC":
+                return {"FINISHED" if self.keeps_finished_work else "CANCELLED"}
+            self._show(context, status := self._advance())
+            return {"RUNNING_MODAL" if status else "FINISHED"}
         except AcronError as error:
-            self.report({"ERROR"}, str(error))
+            return self.refuse(context, error)
         finally:
-            if result != {"RUNNING_MODAL"}:
+            if not status:
                 self.cancel(context)
-        return result
 
     def cancel(self, context: Context) -> None:
-        if hasattr(self, "_timer"):  # A dialog that is dismissed comes here too.
+        if self.is_working:  # A dialog that is dismissed comes here too.
             self._steps.close()
             context.window_manager.event_timer_remove(self._timer)
             context.workspace.status_text_set(None)
@@ -76,6 +96,11 @@ class BackgroundOperator(AcronOperator):
     def refuse(self, _context: Context, error: AcronError) -> set[str]:
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
+
+    def _advance(self) -> str | None:
+        """For one tick. Returns how far it has come, or None when it is done."""
+        deadline = monotonic() + TICK
+        return next((text for text in self._steps if monotonic() > deadline), None)
 
     def _show(self, context: Context, status: str | None) -> None:
         context.workspace.status_text_set(f"{self.bl_label}: {status}. Esc stops it.")

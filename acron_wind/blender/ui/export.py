@@ -119,11 +119,6 @@ class ACRON_WIND_OT_export(SelectionOperator, also=declare(ExportOptions)):
         context.window_manager.fileselect_add(cast(bpy.types.Operator, self))
         return {"RUNNING_MODAL"}
 
-    def execute(self, context: Context) -> set[str]:
-        """The file browser ends here, as a script's call does."""
-        is_clicked = cast(bpy.types.Operator, self).options.is_invoke and not bpy.app.background
-        return self.start(context) if is_clicked else super().execute(context)
-
     def draw(self, context: Context) -> None:
         layout, scene = self.layout, context.scene
         layout.use_property_split, layout.use_property_decorate = True, False

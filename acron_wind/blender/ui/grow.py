@@ -4,14 +4,16 @@ from typing import cast
 
 from bpy.types import Event, Operator, PropertyGroup, UILayout
 
+from ...core.steps import Steps
 from ...scatter.settings import Scatter
 from ...trees.recipe import Recipe, Specimen
 from ..data.objects import select_only
-from ..grow.planting import plant_tree
+from ..grow.planting import planting_tree
 from ..plant.model import Plant
 from ..store.properties import Declares, declare, props, read_section, read_values
 from ..store.species import load_species
 from . import picker
+from .background import BackgroundOperator
 from .operator import AcronOperator, frame_selection, show_textures
 from .panel import AcronMenu, SidebarPanel, button
 from .types import Context
@@ -43,7 +45,7 @@ def specimen(layout: UILayout, group: object) -> None:
     layout.row().prop(group, "style", expand=True)
 
 
-class ACRON_WIND_OT_grow_tree(AcronOperator, also=declare(Specimen)):
+class ACRON_WIND_OT_grow_tree(BackgroundOperator, also=declare(Specimen)):
     """Grow a tree at the 3D cursor, swaying in the scene's wind"""
 
     bl_label = "Grow Tree"
@@ -59,14 +61,14 @@ class ACRON_WIND_OT_grow_tree(AcronOperator, also=declare(Specimen)):
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
         show_textures(context)
-        result = self.execute(context)
-        if "FINISHED" in result and len(Plant.among(context.scene.objects)) == 1:
-            frame_selection(context)
-        return result
+        return self.execute(context)
 
-    def run(self, context: Context) -> None:
+    def steps(self, context: Context) -> Steps[None]:
         recipe = Recipe(load_species(self.species), read_section(self, Specimen))
-        select_only(context.view_layer, plant_tree(context.scene, context.collection, recipe))
+        tree = yield from planting_tree(context.scene, context.collection, recipe)
+        select_only(context.view_layer, tree)
+        if self.is_clicked and len(Plant.among(context.scene.objects)) == 1:
+            frame_selection(context)
 
 
 class ACRON_WIND_OT_find_species(AcronOperator):

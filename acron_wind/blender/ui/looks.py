@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Event, UILayout
 
 from ...core.parameters import Colour, Number
+from ...core.steps import Steps
 from ...errors import AcronError
 from ...skeleton import OrganKind
 from ...trees.meshing.surface import BARK, FOLIAGE
@@ -19,9 +20,11 @@ from ..plant.growing import PAINT_KEYS, wanted_recipe
 from ..plant.looks import MESH_KEYS
 from ..plant.materials import hiding_material, use_painted_material
 from ..plant.own_images import bark_images
+from ..plant.preparing import foresee_painting, prepared
 from ..store.properties import props
 from ..store.settings import BARK_IMAGES, LAYER_INPUTS
 from ..wind.playback import scene_time
+from .background import BackgroundOperator
 from .operator import TreeOperator
 from .panel import GrownPanel, active_plant, button, note, shape_column
 from .types import Context
@@ -29,7 +32,7 @@ from .types import Context
 _KINDS = {"leaf": FOLIAGE, "bark": BARK}
 
 
-class ACRON_WIND_OT_load_bark(TreeOperator):
+class ACRON_WIND_OT_load_bark(BackgroundOperator, TreeOperator):
     """Use a set of bark textures of your own. Pick its folder, or any one of its files"""
 
     bl_label = "Load Bark Set"
@@ -43,27 +46,27 @@ class ACRON_WIND_OT_load_bark(TreeOperator):
         context.window_manager.fileselect_add(cast(Any, self))
         return {"RUNNING_MODAL"}
 
-    def run(self, context: Context) -> None:
+    def steps(self, context: Context) -> Steps[None]:
         if not (self.directory or self.filepath):
             raise AcronError("Choose the folder of a texture set, or one of its files.")
         path = Path(bpy.path.abspath(self.directory or self.filepath)).absolute()
         folder, picked = (path.parent, path.name) if path.is_file() else (path, self.filename)
         if self.directory and self.filepath and not picked:
             picked = bpy.path.basename(self.filepath)
-        maps = load_bark(active_plant(context), find_texture_set(folder, picked))
+        maps = yield from load_bark(active_plant(context), find_texture_set(folder, picked))
         self.report({"INFO"}, f"Loaded the bark's {', '.join(maps).lower()}")
 
 
-class ACRON_WIND_OT_remove_bark(TreeOperator):
+class ACRON_WIND_OT_remove_bark(BackgroundOperator, TreeOperator):
     """Go back to the species' painted bark"""
 
     bl_label = "Remove Bark Set"
 
-    def run(self, context: Context) -> None:
-        remove_bark(active_plant(context))
+    def steps(self, context: Context) -> Steps[None]:
+        return remove_bark(active_plant(context))
 
 
-class ACRON_WIND_OT_use_painted_material(TreeOperator):
+class ACRON_WIND_OT_use_painted_material(BackgroundOperator, TreeOperator):
     """Show the settings in a freshly painted material. Yours stays in the file"""
 
     bl_label = "Use Painted Material"
@@ -71,9 +74,10 @@ class ACRON_WIND_OT_use_painted_material(TreeOperator):
         name="Part", items=[("LEAF", "Leaves", ""), ("BARK", "Bark", "")], options={"HIDDEN"}
     )
 
-    def run(self, context: Context) -> None:
-        tree = active_plant(context)
-        use_painted_material(tree, wanted_recipe(tree), _KINDS[self.part.lower()])
+    def steps(self, context: Context) -> Steps[None]:
+        recipe, kind = wanted_recipe(tree := active_plant(context)), _KINDS[self.part.lower()]
+        with (yield from prepared(foresee_painting(tree, recipe, kind))):
+            use_painted_material(tree, recipe, kind)
 
 
 class ACRON_WIND_PT_leaves(GrownPanel):

@@ -2,15 +2,18 @@
 
 import bpy
 
+from ...core.steps import Steps
 from ...trees.species.form import Shape
 from ...wind import Wood
 from ..data.objects import present, select_only
-from ..plant.following import update_plant
+from ..plant.following import updating
 from ..plant.growing import regrow, wanted_recipe
 from ..plant.levels import are_current
 from ..plant.linking import make_editable, why_locked
 from ..plant.model import Plant
+from ..plant.preparing import foresee, prepared
 from ..store.plant import Source, is_plant
+from .background import BackgroundOperator
 from .grow import specimen
 from .operator import AcronOperator, TreeOperator
 from .panel import (
@@ -32,24 +35,27 @@ _UNUSED = {"HEDGE": (*_CROWN, "crown_width", "lean", "droop"), "GRASS": _CROWN}
 """By habit."""
 
 
-class ACRON_WIND_OT_regrow(TreeOperator):
+class ACRON_WIND_OT_regrow(BackgroundOperator, TreeOperator):
     """Grow this tree afresh, and keep its edited mesh as a hidden copy"""
 
     bl_label = "Regrow"
 
-    def run(self, context: Context) -> None:
-        kept = regrow(tree := active_plant(context), wanted_recipe(tree))
+    def steps(self, context: Context) -> Steps[None]:
+        recipe = wanted_recipe(tree := active_plant(context))
+        with (yield from prepared(foresee(tree, recipe, tree.record.recipe))):
+            kept = regrow(tree, recipe)
         tree.settings.refusal = ""
         self.report({"INFO"}, f"The edited mesh is kept, hidden, as '{kept.name}'")
 
 
-class ACRON_WIND_OT_update(TreeOperator):
+class ACRON_WIND_OT_update(BackgroundOperator, TreeOperator):
     """Give the selected plants this release's sway and materials. Their shapes stay"""
 
     bl_label = "Update"
+    keeps_finished_work = True
 
-    def run(self, context: Context) -> None:
-        update_plant(*Plant.among({context.object, *context.selected_objects}))
+    def steps(self, context: Context) -> Steps[None]:
+        return updating(*Plant.among({context.object, *context.selected_objects}))
 
 
 class ACRON_WIND_OT_make_editable(AcronOperator):

@@ -8,13 +8,16 @@ from typing import Any, cast
 import bpy
 from bpy.types import Event, Operator
 
+from ...core.steps import Steps, in_thread
+from ...errors import AcronError
 from ...recover.scans import Measures, UnclearScanError, scan_recipe
 from ...trees.recipe import Specimen
 from ..data.objects import mesh_of, select_only
-from ..grow.planting import plant_tree
+from ..grow.planting import planting_tree
 from ..store.properties import declare, props, read_section
 from ..store.species import load_species
-from .operator import AcronOperator, show_textures, skip_save
+from .background import BackgroundOperator
+from .operator import show_textures, skip_save
 from .picker import species_property
 from .types import Context, Menu
 
@@ -37,7 +40,7 @@ def _options() -> dict[str, object]:
     return {"detail": declare(Specimen)["detail"], **measures}
 
 
-class ACRON_WIND_OT_import_scan(AcronOperator, also=_options()):
+class ACRON_WIND_OT_import_scan(BackgroundOperator, also=_options()):
     """Mesh a laser scan's table of cylinders at the 3D cursor, in a species' bark and leaves"""
 
     bl_label = "Import Scan"
@@ -49,7 +52,6 @@ class ACRON_WIND_OT_import_scan(AcronOperator, also=_options()):
     doubt: str = props.StringProperty(
         description="What the artist is asked about the table", options={"HIDDEN", "SKIP_SAVE"}
     )
-    _unclear: UnclearScanError | None = None
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -71,31 +73,20 @@ class ACRON_WIND_OT_import_scan(AcronOperator, also=_options()):
             context.window_manager.fileselect_add(cast(Operator, self))
         return {"RUNNING_MODAL"}
 
-    def execute(self, context: Context) -> set[str]:
-        self.doubt, self._unclear = "", None
-        result = super().execute(context)
-        if self._unclear:
-            self._ask(self._unclear)
-        return {"CANCELLED"} if self._unclear else result
-
-    def run(self, context: Context) -> None:
+    def steps(self, context: Context) -> Steps[None]:
         species, path = load_species(self.species), Path(bpy.path.abspath(self.filepath))
-        measures, notes = read_section(self, Measures), list[str]()
-        try:
-            recipe = scan_recipe(path, species, self.detail, measures, notes.append)
-        except UnclearScanError as error:
-            # A script, or the redo panel, has nobody to ask.
-            if not self.options.is_invoke or self.options.is_repeat:
-                raise
-            self._unclear = error
-            return
-        tree = plant_tree(context.scene, context.collection, recipe)
+        self.doubt, notes = "", list[str]()
+        options = self.detail, read_section(self, Measures), notes.append
+        recipe = yield from in_thread(lambda _progress: scan_recipe(path, species, *options))
+        tree = yield from planting_tree(context.scene, context.collection, recipe)
         tree.name = mesh_of(tree).name = path.stem
         select_only(context.view_layer, tree)
         self.warn(notes)
 
-    def _ask(self, unclear: UnclearScanError) -> None:
-        """In a call of its own, since the file browser frees this one."""
+    def refuse(self, context: Context, error: AcronError) -> set[str]:
+        """It asks in a call of its own, since the file browser frees this one."""
+        if not isinstance(error, UnclearScanError):
+            return super().refuse(context, error)
         operators: Any = bpy.ops
         operators.acron_wind.import_scan(
             "INVOKE_DEFAULT",
@@ -103,9 +94,10 @@ class ACRON_WIND_OT_import_scan(AcronOperator, also=_options()):
             filepath=self.filepath,
             species=self.species,
             detail=self.detail,
-            doubt=f"{unclear.doubt} How should it be read?",
-            **asdict(unclear.guess),
+            doubt=f"{error.doubt} How should it be read?",
+            **asdict(error.guess),
         )
+        return {"CANCELLED"}
 
 
 def import_menu_entry(menu: Menu, _context: Context) -> None:

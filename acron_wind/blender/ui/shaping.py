@@ -47,7 +47,7 @@ class _ShapingOperator(TreeOperator):
         )
 
 
-class _BranchOperator(_ShapingOperator):
+class _BranchOperator(BackgroundOperator, _ShapingOperator):
     """Waits for a click on a branch."""
 
     location: Vector = props.FloatVectorProperty(
@@ -66,10 +66,10 @@ class _BranchOperator(_ShapingOperator):
         ],
     )
 
-    def treat(self, context: Context, **changes: object) -> Treatment:
+    def treat(self, context: Context, **changes: object) -> Steps[Treatment]:
         point, aim = np.array(self.location), np.array(self.direction)
         tree, level = active_plant(context), _DEEPEST[self.extent]
-        name, treatment = treat_branch(tree, point, aim, level, **changes)
+        name, treatment = yield from treat_branch(tree, point, aim, level, **changes)
         self.report({"INFO"}, f"{self.bl_label}: {name}")
         return treatment
 
@@ -82,6 +82,8 @@ class _BranchOperator(_ShapingOperator):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[str]:
+        if self.is_working:
+            return super().modal(context, event)
         if event.type not in ("LEFTMOUSE", "RIGHTMOUSE", "ESC") or event.value != "PRESS":
             return {"PASS_THROUGH"}
         context.window.cursor_modal_restore()
@@ -109,10 +111,11 @@ class ACRON_WIND_OT_cut_branch(_BranchOperator):
             self.properties.property_unset("stub_length")
         return super().invoke(context, event)
 
-    def run(self, context: Context) -> None:
+    def steps(self, context: Context) -> Steps[None]:
         is_given = self.properties.is_property_set("stub_length")
         length = {"stub_length": round(self.stub_length, 4)} if is_given else {}
-        self.stub_length = self.treat(context, cut=True, stub=self.stub, **length).stub_length
+        treatment = yield from self.treat(context, cut=True, stub=self.stub, **length)
+        self.stub_length = treatment.stub_length
 
     @classmethod
     def description(cls, _context: Context, values: Any) -> str:
@@ -127,8 +130,8 @@ class ACRON_WIND_OT_change_stem(_BranchOperator):
     bl_label = "Change Stem"
     form = cast(str, declare(Treatment, defaults={"form": "BARE"})["form"])
 
-    def run(self, context: Context) -> None:
-        self.treat(context, form=self.form)
+    def steps(self, context: Context) -> Steps[None]:
+        yield from self.treat(context, form=self.form)
 
     @classmethod
     def description(cls, _context: Context, values: Any) -> str:
@@ -141,27 +144,27 @@ class ACRON_WIND_OT_stiffen_branch(_BranchOperator):
     bl_label = "Stiffen Branch"
     stiffness = cast(float, declare(Treatment, defaults={"stiffness": 3.0})["stiffness"])
 
-    def run(self, context: Context) -> None:
-        self.treat(context, stiffness=round(self.stiffness, 4))
+    def steps(self, context: Context) -> Steps[None]:
+        yield from self.treat(context, stiffness=round(self.stiffness, 4))
 
 
-class ACRON_WIND_OT_restore_branch(_ShapingOperator):
+class ACRON_WIND_OT_restore_branch(BackgroundOperator, _ShapingOperator):
     """Take back what was done to this branch"""
 
     bl_label = "Restore Branch"
     key: str = props.StringProperty(options={"HIDDEN"})
 
-    def run(self, context: Context) -> None:
-        restore_branch(active_plant(context), int(self.key or 0))
+    def steps(self, context: Context) -> Steps[None]:
+        return restore_branch(active_plant(context), int(self.key or 0))
 
 
-class ACRON_WIND_OT_add_envelope(_ShapingOperator):
+class ACRON_WIND_OT_add_envelope(BackgroundOperator, _ShapingOperator):
     """Add a mesh around the crown and prune the tree to it. Scale or sculpt it as you like"""
 
     bl_label = "Add Envelope"
 
-    def run(self, context: Context) -> None:
-        select_only(context.view_layer, add_envelope(active_plant(context)))
+    def steps(self, context: Context) -> Steps[None]:
+        select_only(context.view_layer, (yield from add_envelope(active_plant(context))))
 
 
 class ACRON_WIND_OT_draw_stems(_ShapingOperator):

@@ -1,15 +1,16 @@
 """Where a tree stands."""
 
+from ...core.steps import Steps
 from ..grow.grouping import gives_way, group
 from ..plant.model import Plant
-from .operator import AcronOperator
+from .background import BackgroundOperator
 from .panel import GrownPanel, active_plant, button, shape_column, sliders
 from .types import Context
 
 SITE_KEYS = ("woodland", "flagging", "flag_direction")
 
 
-class ACRON_WIND_OT_group_trees(AcronOperator):
+class ACRON_WIND_OT_group_trees(BackgroundOperator):
     """Make the selected trees share the sky, and keep clear of the other selected meshes"""
 
     bl_label = "Grow as a Group"
@@ -21,8 +22,8 @@ class ACRON_WIND_OT_group_trees(AcronOperator):
             len(selected) > 1 and Plant.among(selected), "Select a tree with other trees or walls"
         )
 
-    def run(self, context: Context) -> None:
-        collection = group(context.scene, context.selected_objects)
+    def steps(self, context: Context) -> Steps[None]:
+        collection = yield from group(context.scene, context.selected_objects)
         for tree in Plant.among(context.selected_objects):
             if gives_way(tree) and tree.settings.obstacles != collection:
                 reason = tree.settings.refusal or "It is locked."

@@ -33,14 +33,14 @@ class _FileOperator(AcronOperator):
         return {"RUNNING_MODAL"}
 
 
-class _SavingOperator(AcronOperator):
+class _SavingOperator(BackgroundOperator):
     bl_options = {"REGISTER"}
     overwrite: bool = props.BoolProperty(
         name="Overwrite", description="Replace your species of the same name", options={"SKIP_SAVE"}
     )
 
-    def add_to_picker(self, context: Context, species: Species, title: str) -> None:
-        name = save_species(species, title, self.overwrite)
+    def add_to_picker(self, context: Context, species: Species, title: str) -> Steps[None]:
+        name = yield from save_species(species, title, self.overwrite)
         picker.refresh()
         next_tree(context).species = name
         self.report({"INFO"}, f"'{title}' is now among your species")
@@ -56,22 +56,22 @@ class ACRON_WIND_OT_save_species(_SavingOperator, TreeOperator):
         cast(Any, self.properties).name = f"My {active_plant(context).name}"
         return set(context.window_manager.invoke_props_dialog(cast(Any, self)))
 
-    def run(self, context: Context) -> None:
+    def steps(self, context: Context) -> Steps[None]:
         tree = active_plant(context)
-        self.add_to_picker(context, species_of(tree), cast(Any, self.properties).name)
+        yield from self.add_to_picker(context, species_of(tree), cast(Any, self.properties).name)
         self.warn(unkept_materials(tree))
 
 
-class ACRON_WIND_OT_import_species(_SavingOperator, _FileOperator):
+class ACRON_WIND_OT_import_species(_FileOperator, _SavingOperator):
     """Add a species file to the picker"""
 
     bl_label = "Import Species"
 
-    def run(self, context: Context) -> None:
+    def steps(self, context: Context) -> Steps[None]:
         species = Species.load(Path(bpy.path.abspath(self.filepath)).absolute())
         is_preset = species_name(species.name) in Species.presets()
         title = f"my {species.name}" if is_preset else species.name
-        self.add_to_picker(context, species, title)
+        yield from self.add_to_picker(context, species, title)
 
 
 class ACRON_WIND_OT_export_species(_FileOperator, TreeOperator):
