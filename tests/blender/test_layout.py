@@ -17,7 +17,7 @@ QUICK = """
     clear_motion clear_simulation discard_hand_edits draw_guide draw_stems export_species
     find_species keep_clip keep_off_selected make_editable match_points paint_hold propose_loop
     release_instances remove_from_mix remove_levels remove_snow remove_wind show_prototypes
-    simulation_to_bones stop_scattering sway_instances update_prototypes
+    stop_scattering sway_instances update_prototypes
 """
 """The operators whose own work takes under a second, even on a Film tree."""
 

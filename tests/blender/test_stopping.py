@@ -23,7 +23,7 @@ def birch(**options):
     return grow("birch", detail="MOBILE", **options)
 
 
-def of_a_birch(name, **options):
+def of_a_birch(name, /, **options):
     return lambda _folder: birch() and (name, options)
 
 
@@ -66,7 +66,7 @@ GROWERS = {
     "group": two_trees,
 }
 OTHERS = {
-    "species": of_a_birch("save_species", name="Stopped"),
+    "species": lambda _folder: grow("bamboo", style="LOW_POLY") and ("save_species", {"name": "A"}),
     "bones": a_simulated_tree,
     "update": an_own_plant("update_wind"),
     "mark": an_own_plant("mark_plant", role="WOOD", by_material=True),
@@ -108,13 +108,12 @@ def test_stopping_at_any_step_changes_nothing(case, tmp_path, own_folder, monkey
     name, options = (GROWERS | OTHERS)[case](tmp_path)
     before, in_thread = state(own_folder), []
     monkeypatch.setattr(background, "finished", stopper := Stopper())
-    for owner, method in ((Species, "grow"), (TreeMesher, "mesh")):
 
-        def noted(*given, work=getattr(owner, method)):
-            in_thread.append(stopper.is_in_thread)
-            return work(*given)
+    def noted(work):
+        return lambda *given: in_thread.append(stopper.is_in_thread) or work(*given)
 
-        monkeypatch.setattr(owner, method, noted)
+    monkeypatch.setattr(Species, "grow", noted(Species.grow))
+    monkeypatch.setattr(TreeMesher, "mesh", noted(TreeMesher.mesh))
     for stopper.last in count():
         try:
             assert getattr(OPERATORS, name)(**options) == {"FINISHED"}

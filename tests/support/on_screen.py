@@ -31,10 +31,49 @@ def stopped(operator):
         assert operator("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
     while state()[1] == before[1]:
         yield
+    yield from escape()
+    return before, state()
+
+
+def escape():
     for value in ("PRESS", "RELEASE"):
         WINDOW.event_simulate("ESC", value)
     yield from until_done()
-    return before, state()
+
+
+def shape():
+    tree = WINDOW.view_layer.objects.active
+    return [tree.acron_wind.detail, len(tree.data.vertices)]
+
+
+def film_chosen():
+    """As in the panel, which takes an undo step at once."""
+    changes = next(module for name, module in sys.modules.items() if name.endswith("store.changes"))
+    with changes.dragging():
+        WINDOW.view_layer.objects.active.acron_wind.detail = "FILM"
+    in_window(bpy.ops.ed.undo_push)
+    while not WINDOW.modal_operators:
+        yield
+
+
+def in_window(operator):
+    with bpy.context.temp_override(window=WINDOW):
+        operator()
+
+
+def changes_of_detail(found):
+    in_window(bpy.ops.ed.undo_push)
+    mobile = shape()
+    yield from film_chosen()
+    yield from escape()
+    found["stopped detail"] = mobile, shape()
+    yield from film_chosen()
+    yield from until_done()
+    found["detail"] = ["FILM", True], [(film := shape())[0], film[1] > 10 * mobile[1]]
+    in_window(bpy.ops.ed.undo)
+    found["undone detail"] = mobile, shape()
+    in_window(bpy.ops.ed.redo)
+    found["redone detail"] = film, shape()
 
 
 def clicks(found):
@@ -53,6 +92,7 @@ def clicks(found):
     yield from until_done()
     for name in ("re_export", "make_levels"):
         found[name] = yield from stopped(getattr(OPERATORS, name))
+    yield from changes_of_detail(found)
 
 
 def tick(steps, found):

@@ -98,4 +98,5 @@ def all_or_nothing() -> Iterator[None]:
 def plant_blocks() -> set[ID]:
     """All in the file that is of a kind that a tree is made of."""
     data = bpy.data
-    return {*data.objects, *data.meshes, *data.materials, *data.images, *data.node_groups}
+    kinds = data.objects, data.meshes, data.materials, data.images, data.node_groups
+    return {block for kind in (*kinds, data.armatures, data.actions) for block in kind}

@@ -8,6 +8,7 @@ from bpy.types import Object, Scene, ViewLayer
 from mathutils import Matrix
 
 from ...core.arrays import Floats
+from ...core.steps import Steps, in_thread
 from ...rig.links import Links
 from ..data import armatures, meshes
 from ..data.meshes import as_matrix
@@ -17,22 +18,42 @@ from ..plant import bakes
 from ..plant.following import update_plant
 from ..plant.gains import stop_gains
 from ..plant.model import Plant
+from ..plant.sowing import all_or_nothing
 from ..store import marks
 from ..store.attributes import read_binding
+from ..store.changes import paused
 from ..store.plant import PlantRecord, unbind
 from .job import WholeTree
 
 
-def make_rigged_copy(scene: Scene, view_layer: ViewLayer, whole: WholeTree, bones: int) -> Object:
-    """Returns the armature. The tree itself is hidden, and keeps its bake."""
-    update_plant(*whole.members)
+def making_rigged_copies(
+    scene: Scene, view_layer: ViewLayer, wholes: list[WholeTree], bones: int
+) -> Steps[list[Object]]:
+    """Returns the armatures. The trees themselves are hidden, and keep their bakes."""
+    update_plant(*(plant for whole in wholes for plant in whole.members))
+    rigs: list[Object] = []
+    copies: dict[Plant, Object] = {}
+    with all_or_nothing(), paused():
+        for whole in wholes:
+            rigs.append((yield from _rigged(scene, view_layer, whole, bones, copies)))
+    for part, copy in copies.items():
+        link_beside(part.obj, copy)
+        hide(part.obj)
+        marks.RIGGED_COPY.set(part.obj, copy)
+    return rigs
+
+
+def _rigged(
+    scene: Scene, view_layer: ViewLayer, whole: WholeTree, bones: int, copies: dict[Plant, Object]
+) -> Steps[Object]:
+    """Returns the armature, and adds to the `copies`."""
     tree, record = whole.first.obj, whole.first.record
     bake = bakes.read_bake(present(whole.first.bake))
     links = Links.within(bones - 1, record.arrays()[0])
     # Bones only turn, so they live in the bake's own space, which has no stretch.
     from_grown = np.pad(bake.stance / scene_unit(scene), ((0, 0), (0, 1)))
     rig, clip = links.rig(from_grown), bake.clip
-    rotation, head = bake.fitted(links, from_grown, clip.times)
+    rotation, head = yield from in_thread(lambda _: bake.fitted(links, from_grown, bake.clip.times))
     clip = replace(clip, rest=rig.head, rotation=rotation, head=head)
 
     name = f"{tree.name} Rig"
@@ -42,12 +63,16 @@ def make_rigged_copy(scene: Scene, view_layer: ViewLayer, whole: WholeTree, bone
     armature.parent, armature.matrix_basis = tree, tree.matrix_world @ in_tree
     armature.matrix_parent_inverse = in_tree @ armature.matrix_basis.inverted_safe()
     scene.collection.objects.link(armature)
+    active = view_layer.objects.active
     armatures.add_bones(view_layer, armature, rig)
+    view_layer.objects.active = active
     curves = armatures.key(armature, rig, clip, frame_rate(scene))
     for curve in curves if clip.loops else ():
         curve.modifiers.new("CYCLES")
     for part in whole.parts:
-        _skinned_copy(part, armature, links, from_grown)
+        yield f"the weights of '{part.name}'"
+        copies[part] = _skinned_copy(part, armature, links, from_grown)
+    yield "placing it"
     return armature
 
 
@@ -56,7 +81,7 @@ def _placing(record: PlantRecord, from_grown: Floats) -> Matrix:
     return as_matrix(from_grown @ record.to_grown)
 
 
-def _skinned_copy(part: Plant, armature: Object, links: Links, from_grown: Floats) -> None:
+def _skinned_copy(part: Plant, armature: Object, links: Links, from_grown: Floats) -> Object:
     record, copy = part.record, present(part.obj.copy())
     copy.name, copy.data = f"{part.name} Rigged", meshes.copy_of(part.mesh)
     unbind(mesh_of(copy))
@@ -69,7 +94,5 @@ def _skinned_copy(part: Plant, armature: Object, links: Links, from_grown: Float
     armatures.bind(copy, armature, links.rig(from_grown), links.skin(binding.site))
     copy.modifiers.move(len(copy.modifiers) - 1, 1)
     copy.matrix_parent_inverse = _placing(record, from_grown)
-    link_beside(part.obj, copy)
-    hide(part.obj)
     marks.RIGGED_COPY.remove(copy)
-    marks.RIGGED_COPY.set(part.obj, copy)
+    return copy

@@ -1,12 +1,12 @@
 """Placing guides, pins and matching points with the mouse."""
 
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any
 
 import bpy
 import gpu
 import numpy as np
-from bpy.types import Event, Operator, PropertyGroup
+from bpy.types import Event, PropertyGroup
 from bpy_extras import view3d_utils
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
@@ -20,8 +20,8 @@ from ..guides.placing import add_guide, add_match, add_path, add_pin, guided_tog
 from ..plant.model import Plant
 from ..store.properties import Declares, Items, props
 from ..store.settings import settings_of
+from .clicking import ClickOperator, is_click
 from .direct import MeshOperator, directed
-from .operator import view_region
 from .types import Context
 
 DRAG_PIXELS = 12
@@ -36,22 +36,19 @@ class AcronWaypoint(Declares, PropertyGroup):
     location: Vector = _PLACE
 
 
-class _ClickOperator(MeshOperator):
-    """Gathers points from the mouse, showing them, and then runs as a script would run it."""
+class _GuideOperator(ClickOperator, MeshOperator):
+    """Gathers points on the mesh, and shows them meanwhile."""
 
-    hint = "Click the mesh"
     location: Vector
 
     def take_event(self, context: Context, event: Event) -> bool:
-        """Whether it now has all that it needs."""
-        if _is_click(event) and (place := self.hit(context, event)):
+        if is_click(event) and (place := self.hit(context, event)):
             self.location = place
             return True
         return False
 
-    def invoke(self, context: Context, _event: Event) -> set[str]:
-        if not (region := view_region(context)):
-            return self.execute(context)
+    def begin_picking(self, context: Context) -> None:
+        super().begin_picking(context)
         # Guides start on the mesh as it stands in the first frame.
         context.scene.frame_set(context.scene.frame_start)
         # They grip a tree at rest. Bent by wind or a bake, it would offer another branch there.
@@ -60,41 +57,20 @@ class _ClickOperator(MeshOperator):
         self._stilled = [modifier for modifier in swaying if modifier.show_viewport]
         for modifier in self._stilled:
             modifier.show_viewport = False
-        self._region = region
         self.shown: list[Vector] = []
         space: Any = bpy.types.SpaceView3D
         self._handle = space.draw_handler_add(_draw, (self.shown,), "WINDOW", "POST_VIEW")
-        context.window.cursor_modal_set("CROSSHAIR")
-        context.workspace.status_text_set(f"{self.hint}. Esc cancels")
-        context.window_manager.modal_handler_add(cast(Operator, self))
-        return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[str]:
-        if event.type.startswith(("MIDDLEMOUSE", "WHEEL", "NUMPAD_", "TRACKPAD", "NDOF")):
-            return {"PASS_THROUGH"}
         if self.shown:
             self._region.tag_redraw()
-        is_cancelled = event.type in ("ESC", "RIGHTMOUSE") or not self.poll(context)
-        if not (is_cancelled or self.take_event(context, event)):
-            return {"RUNNING_MODAL"}
-        self.cancel(context)
-        return {"CANCELLED"} if is_cancelled else self.execute(context)
+        return super().modal(context, event)
 
     def cancel(self, context: Context) -> None:
         bpy.types.SpaceView3D.draw_handler_remove(self._handle, "WINDOW")
         for modifier in self._stilled:
             modifier.show_viewport = True
-        context.window.cursor_modal_restore()
-        context.workspace.status_text_set(None)
-
-    def view(self, event: Event) -> tuple[Any, ...]:
-        region = self._region
-        return region, region.data, Vector((event.mouse_x - region.x, event.mouse_y - region.y))
-
-    def ray(self, event: Event) -> tuple[Vector, Vector]:
-        view = self.view(event)
-        origin = view3d_utils.region_2d_to_origin_3d(*view)
-        return origin, view3d_utils.region_2d_to_vector_3d(*view)
+        super().cancel(context)
 
     def level_with(self, event: Event, point: Vector) -> Vector:
         """Under the mouse, as deep in the view as this point."""
@@ -121,10 +97,6 @@ def _ground(context: Context, start: Vector) -> GroundUnder | None:
     )
 
 
-def _is_click(event: Event) -> bool:
-    return event.type == "LEFTMOUSE" and event.value == "PRESS"
-
-
 def _draw(points: list[Vector]) -> None:
     if not points:
         return
@@ -135,7 +107,7 @@ def _draw(points: list[Vector]) -> None:
     batch_for_shader(shader, "LINE_STRIP", {"pos": [point[:] for point in points]}).draw(shader)
 
 
-class ACRON_WIND_OT_add_pin(_ClickOperator, also={"location": _PLACE}):
+class ACRON_WIND_OT_add_pin(_GuideOperator, also={"location": _PLACE}):
     """Click the mesh to hold that point still"""
 
     bl_label = "Add Pin"
@@ -144,7 +116,7 @@ class ACRON_WIND_OT_add_pin(_ClickOperator, also={"location": _PLACE}):
         add_pin(context.scene, directed(context), self.location)
 
 
-class ACRON_WIND_OT_add_guide(_ClickOperator, also={"location": _PLACE}):
+class ACRON_WIND_OT_add_guide(_GuideOperator, also={"location": _PLACE}):
     """Click the mesh to add an empty there. Move it and key it on later frames"""
 
     bl_label = "Add Guide"
@@ -156,7 +128,7 @@ class ACRON_WIND_OT_add_guide(_ClickOperator, also={"location": _PLACE}):
             select_only(context.view_layer, guide)
 
 
-class ACRON_WIND_OT_draw_guide(_ClickOperator):
+class ACRON_WIND_OT_draw_guide(_GuideOperator):
     """Drag from a point of the mesh to where it should go, or click out a few waypoints"""
 
     bl_label = "Draw Guide"
@@ -170,7 +142,7 @@ class ACRON_WIND_OT_draw_guide(_ClickOperator):
     def take_event(self, context: Context, event: Event) -> bool:
         view, shown = self.view(event), self.shown
         if not shown:
-            if _is_click(event) and (start := self.hit(context, event)):
+            if is_click(event) and (start := self.hit(context, event)):
                 shown += [start, start]
                 self._stroke, self._ground = (view[2],), _ground(context, start)
             return False
@@ -180,7 +152,7 @@ class ACRON_WIND_OT_draw_guide(_ClickOperator):
         if self._stroke and (view[2] - self._stroke[-1]).length > DRAG_PIXELS:
             self._stroke += (view[2],)
             shown.append(shown[-1])
-        elif _is_click(event) and (shown[-1] - shown[-2]).length:
+        elif is_click(event) and (shown[-1] - shown[-2]).length:
             shown.append(shown[-1])
         if event.type == "LEFTMOUSE" and event.value == "RELEASE":
             stroke, self._stroke = np.array([*self._stroke, view[2]]), ()
@@ -200,7 +172,7 @@ class ACRON_WIND_OT_draw_guide(_ClickOperator):
         add_path(context.scene, directed(context), waypoints)
 
 
-class ACRON_WIND_OT_match_points(_ClickOperator, also={"location": _PLACE}):
+class ACRON_WIND_OT_match_points(_GuideOperator, also={"location": _PLACE}):
     """Click a point of an animated mesh, then the point of this mesh that should move like it"""
 
     bl_label = "Match Points"
@@ -213,7 +185,7 @@ class ACRON_WIND_OT_match_points(_ClickOperator, also={"location": _PLACE}):
         if self.shown:
             self.shown[1] = self.level_with(event, self.shown[0])
             return super().take_event(context, event)
-        if _is_click(event):
+        if is_click(event):
             depsgraph = context.evaluated_depsgraph_get()
             is_hit, place, _, _, source, _ = context.scene.ray_cast(depsgraph, *self.ray(event))
             if is_hit and source and source.type == "MESH" and source != directed(context):

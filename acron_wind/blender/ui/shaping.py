@@ -5,7 +5,6 @@ from typing import Any, cast
 import bpy
 import numpy as np
 from bpy.types import Event, SpaceView3D, UILayout
-from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
 from mathutils import Vector
 
 from ...core.steps import Steps
@@ -13,7 +12,7 @@ from ...errors import AcronError
 from ...trees.growth.handwork import Treatment
 from ...trees.species.form import HEDGE_KEYS, TUFT_KEYS
 from ...wind import Gains
-from ..data.objects import is_linked, present, select_only
+from ..data.objects import is_linked, select_only
 from ..grow.handwork import add_drawing, add_envelope, restore_branch, treat_branch
 from ..plant.levels import making_levels, remove_levels
 from ..store.marks import is_impostor
@@ -21,6 +20,7 @@ from ..store.plant import Source
 from ..store.properties import declare, props
 from ..store.settings import GROUPS, LOOKS
 from .background import BackgroundOperator
+from .clicking import ClickOperator, is_click
 from .operator import TreeOperator, view_region
 from .panel import GrownPanel, TreePanel, active_plant, button, note, shape_column, sliders
 from .plant import MAIN_SHAPE, shape_keys
@@ -47,9 +47,10 @@ class _ShapingOperator(TreeOperator):
         )
 
 
-class _BranchOperator(BackgroundOperator, _ShapingOperator):
+class _BranchOperator(ClickOperator, BackgroundOperator, _ShapingOperator):
     """Waits for a click on a branch."""
 
+    hint, cursor = "Click a branch", "EYEDROPPER"
     location: Vector = props.FloatVectorProperty(
         description="Choose the stem nearest this point, in world space", options={"HIDDEN"}
     )
@@ -73,29 +74,18 @@ class _BranchOperator(BackgroundOperator, _ShapingOperator):
         self.report({"INFO"}, f"{self.bl_label}: {name}")
         return treatment
 
-    def invoke(self, context: Context, _event: Event) -> set[str]:
-        if not view_region(context):
-            return self.execute(context)
-        context.window.cursor_modal_set("EYEDROPPER")
-        context.workspace.status_text_set("Click a branch. Esc cancels")
-        context.window_manager.modal_handler_add(cast(Any, self))
-        return {"RUNNING_MODAL"}
+    def take_event(self, _context: Context, event: Event) -> bool:
+        if is_click(event):
+            self.location, self.direction = self.ray(event)
+        return is_click(event)
 
     def modal(self, context: Context, event: Event) -> set[str]:
-        if self.is_working:
-            return super().modal(context, event)
-        if event.type not in ("LEFTMOUSE", "RIGHTMOUSE", "ESC") or event.value != "PRESS":
-            return {"PASS_THROUGH"}
-        context.window.cursor_modal_restore()
-        context.workspace.status_text_set(None)
-        if event.type != "LEFTMOUSE" or not (
-            self.poll(context) and (region := view_region(context))
-        ):
-            return {"CANCELLED"}
-        pixel = (event.mouse_x - region.x, event.mouse_y - region.y)
-        self.location = region_2d_to_origin_3d(region, present(region.data), pixel)
-        self.direction = region_2d_to_vector_3d(region, present(region.data), pixel)
-        return self.execute(context)
+        return (BackgroundOperator if self.is_working else ClickOperator).modal(
+            self, context, event
+        )
+
+    def cancel(self, context: Context) -> None:
+        (BackgroundOperator if self.is_working else ClickOperator).cancel(self, context)
 
 
 class ACRON_WIND_OT_cut_branch(_BranchOperator):

@@ -16,7 +16,7 @@ from ..plant.bakes import layout_of, why_stale
 from ..plant.model import Plant
 from ..simulate import simulating
 from ..simulate.job import SimulationJob, check_on_skeleton, whole_trees
-from ..simulate.rigging import make_rigged_copy
+from ..simulate.rigging import making_rigged_copies
 from ..simulate.survey import survey
 from ..store.properties import declare, props, read_section
 from .background import BackgroundOperator
@@ -91,7 +91,7 @@ class ACRON_WIND_OT_clear_simulation(BakeOperator):
 
 
 class ACRON_WIND_OT_simulation_to_bones(
-    BakeOperator, also={"bones": declare(ExportOptions)["bones"]}
+    BackgroundOperator, BakeOperator, also={"bones": declare(ExportOptions)["bones"]}
 ):
     """Make a copy of the tree on an armature, with the simulation as keyframes that you can edit"""
 
@@ -99,12 +99,12 @@ class ACRON_WIND_OT_simulation_to_bones(
 
     bones: int
 
-    def run(self, context: Context) -> None:
+    def steps(self, context: Context) -> Steps[None]:
         if not (trees := [tree for tree in whole_trees(_chosen(context)) if tree.first.bake]):
             raise AcronError("The tree's bake has been deleted. Simulate it again.")
         for part in (part for tree in trees for part in tree.parts):
             check_on_skeleton(part)
-        rigs = [make_rigged_copy(context.scene, context.view_layer, t, self.bones) for t in trees]
+        rigs = yield from making_rigged_copies(context.scene, context.view_layer, trees, self.bones)
         select_only(context.view_layer, rigs[0])
         for rig in rigs:
             rig.select_set(True)
