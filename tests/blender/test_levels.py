@@ -3,10 +3,13 @@ import numpy as np
 import pytest
 
 from acron_wind.blender.plant.columns import read_columns
+from acron_wind.blender.plant.levels import are_current, making_levels
 from acron_wind.blender.plant.model import Plant
 from acron_wind.blender.plant.studio import add_object, cycles_scene, remove_scene, rendered
 from acron_wind.trees.meshing.detail import lower_budgets
+from support.forests import scatter_own
 from support.gltf import Glb
+from support.owned import select
 from support.plants import PRESETS
 from support.scene import evaluated, furthest, grow, positions
 
@@ -15,6 +18,10 @@ operators = bpy.ops.acron_wind
 
 def triangles(tree):
     return len(tree.data.loop_triangles)
+
+
+def level_meshes(tree):
+    return [level.mesh for level in Plant(tree).made_levels]
 
 
 def coverage(mesh, size):
@@ -144,3 +151,48 @@ def test_the_trees_modifiers_reach_every_level_and_take_the_anchors_along(tmp_pa
     wind0, wind1, _, _ = glb.columns()
     arms = np.linalg.norm(glb.positions() - wind1[:, :3], axis=1)
     assert arms[wind0[:, 2] == 1].max() < 2
+
+
+@pytest.mark.usefixtures("small_impostors")
+def test_every_selected_tree_gets_levels_and_linked_duplicates_share_theirs():
+    bush, fern, unselected = (grow(name, detail="MOBILE") for name in ("bush", "fern", "bush"))
+    twin, repainted = bush.copy(), bush.copy()
+    for place, obj in enumerate((twin, repainted), start=1):
+        bpy.context.collection.objects.link(obj)
+        obj.location.y = 5 * place
+    repainted.material_slots[0].link = "OBJECT"
+    repainted.material_slots[0].material = fern.data.materials[0]
+    trees = bush, fern, twin, repainted
+    select(*trees)
+
+    before = [len(data) for data in (bpy.data.objects, bpy.data.meshes, bpy.data.images)]
+    steps = making_levels(Plant.among(trees))
+    next(step for step in steps if step.startswith("plant 4 of 4"))
+    steps.close()
+    assert [len(data) for data in (bpy.data.objects, bpy.data.meshes, bpy.data.images)] == before
+
+    operators.make_levels()
+    assert [are_current(Plant(obj)) for obj in (*trees, unselected)] == [True] * 4 + [False]
+    assert level_meshes(twin) == level_meshes(bush)
+    assert level_meshes(repainted)[0].materials[0] == fern.data.materials[0]
+    assert level_meshes(bush)[0].materials[0] == bush.data.materials[0]
+    operators.remove_levels()
+    assert [len(data) for data in (bpy.data.objects, bpy.data.meshes, bpy.data.images)] == before
+
+
+@pytest.mark.usefixtures("small_impostors")
+def test_a_forest_takes_the_levels_that_its_tree_has_and_keeps_them_when_those_go():
+    bush = grow("bush", detail="MOBILE")
+    operators.make_levels()
+    made, images = level_meshes(bush), len(bpy.data.images)
+    forest = scatter_own(bush, 3, variants=1)
+    assert (level_meshes(forest.prototypes[0]), len(bpy.data.images)) == (made, images)
+    select(bush)
+    operators.remove_levels()
+    assert (level_meshes(forest.prototypes[0]), forest.why_stale()) == (made, "")
+    bush.acron_wind.height *= 2
+    forest.update_prototypes()
+    assert np.ptp(positions(level_meshes(forest.prototypes[0])[0])[:, 2]) == pytest.approx(
+        bush.dimensions.z, rel=0.1
+    )
+    assert not [obj.name for obj in bpy.data.objects if "edited" in obj.name]

@@ -7,6 +7,7 @@ from mathutils import Euler, Matrix
 
 from acron_wind.blender.data import meshes
 from acron_wind.blender.nodes.materials import new_material
+from acron_wind.blender.plant.edits import is_worked_on
 from acron_wind.blender.plant.levels import are_current
 from acron_wind.blender.plant.model import Plant
 from acron_wind.blender.store.marks import is_impostor
@@ -17,7 +18,7 @@ from support.gltf import Glb
 from support.impostors import SUNS, Turntable, measured
 from support.in_blender import small_impostors  # noqa: F401
 from support.owned import add_wind, columns_of, select, state_of, world_motion, world_rest
-from support.scene import export, mismatch, nearest
+from support.scene import export, mismatch, nearest, positions
 
 operators = bpy.ops.acron_wind
 LYING = Matrix.LocRotScale((3, -2, 5), Euler((1.5, 0.2, 2)), (100, 100, 100))
@@ -134,6 +135,22 @@ def test_a_plant_of_several_objects_is_scattered_whole_and_follows_its_source(tm
     count = len(bpy.data.objects), len(bpy.data.meshes)
     forest.update_prototypes()
     assert (forest.settings.refusal, (len(bpy.data.objects), len(bpy.data.meshes))) == ("", count)
+
+
+@pytest.mark.usefixtures("small_impostors")
+def test_a_forest_takes_the_levels_of_a_plant_of_several_objects_and_stands_them_upright():
+    add_wind(*(objects := bark_and_leaves(STRETCHED, LYING)))
+    levels, images = make_levels(objects[0]), len(bpy.data.images)
+    (prototype,) = (forest := scatter_own(objects[0], 3)).prototypes
+    assert (len(bpy.data.images), forest.why_stale()) == (images, "")
+    assert not is_worked_on(Plant(prototype))
+    for level, own in zip(levels, Plant(prototype).made_levels, strict=True):
+        level.location = 0, 0, 0
+        bpy.context.view_layer.update()
+        np.testing.assert_allclose(positions(own.mesh), world_rest([level]), atol=1e-3)
+    table = Turntable(prototype, 16, 8, [(20, 0), (140, 40)])
+    near, far = (measured(table.pictures(m, SUNS[0]))[0] for m in (prototype.data, own.mesh))
+    np.testing.assert_allclose(far, near, rtol=0.25)
 
 
 @pytest.mark.usefixtures("small_impostors")

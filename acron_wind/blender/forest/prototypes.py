@@ -222,9 +222,9 @@ def _make(scene: Scene, order: Order) -> Object:
 def _grow(recipe: Recipe, unit: float, source: Object | None) -> Object:
     if source:
         mesh = write_tree(None, recipe, recipe.grow(), unit, like=mesh_of(source))
-        share_materials((tree := new_plant(mesh, recipe)).obj, source)
+        share_materials((tree := new_plant(mesh, recipe, sways=False)).obj, source)
     else:
-        tree = sow(recipe, unit)
+        tree = sow(recipe, unit, sways=False)
     tree.obj.name = f"{source.name if source else recipe.species.title} {recipe.specimen.seed}"
     note_as_made(tree.obj)
     return tree.obj
@@ -233,7 +233,7 @@ def _grow(recipe: Recipe, unit: float, source: Object | None) -> Object:
 def _merge(source: Plant, unit: float) -> Object:
     """Upright on its origin."""
     settle(mesh := merged(source.own_levels[0], np.eye(3, 4) / unit))
-    prototype = new_plant(mesh, source.record.recipe).obj
+    prototype = new_plant(mesh, source.record.recipe, sways=False).obj
     prototype.name = mesh.name = f"{name_of(source)} Prototype"
     marks.MERGED_FROM.set(prototype, own_plant_digest(source))
     note_as_made(prototype)

@@ -56,9 +56,9 @@ _SKETCH = "sketch"
 """In place of the paint that a draft's mesh shows, so that none fits it."""
 
 
-def add_tree(recipe: Recipe, unit: float) -> Plant:
+def add_tree(recipe: Recipe, unit: float, sways: bool = True) -> Plant:
     """A new object at the origin, in no collection. `unit` is the metres in the scene's."""
-    tree = new_plant(write_tree(None, recipe, skeleton_of(recipe), unit), recipe)
+    tree = new_plant(write_tree(None, recipe, skeleton_of(recipe), unit), recipe, sways)
     assign_materials(tree, recipe)
     return tree
 
@@ -72,8 +72,10 @@ def growth_key(recipe: Recipe) -> str:
     return digest(recipe.growth_digest(), (scan := recipe.inputs.scan) and scan.position)
 
 
-def new_plant(mesh: Mesh, recipe: Recipe) -> Plant:
-    ensure_sway(plant := Plant(bpy.data.objects.new(mesh.name, mesh)))
+def new_plant(mesh: Mesh, recipe: Recipe, sways: bool = True) -> Plant:
+    plant = Plant(bpy.data.objects.new(mesh.name, mesh))
+    if sways:
+        ensure_sway(plant)
     show_recipe(plant, recipe)
     return plant
 

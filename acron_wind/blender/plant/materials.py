@@ -111,18 +111,15 @@ def update_materials(materials: Iterable[Material | None]) -> None:
         marks.AS_MADE.set(material, as_made_digest(material) if is_as_made else "")
         marks.IS_FROM_0_1.set(material, True)
     for level in current:
-        note_level_source(level)
+        marks.LEVEL_SOURCE.set(level.obj, source_digest(level.tree))
 
 
 def is_level_current(level: Plant) -> bool:
-    return marks.LEVEL_SOURCE.get(level.obj) == _source(level.tree)
+    return marks.LEVEL_SOURCE.get(level.obj) == source_digest(level.tree)
 
 
-def note_level_source(level: Plant) -> None:
-    marks.LEVEL_SOURCE.set(level.obj, _source(level.tree))
-
-
-def _source(tree: Plant) -> str:
+def source_digest(tree: Plant) -> str:
+    """Of all that its levels take from it."""
     if tree.is_adopted:
         return own_plant_digest(tree)
     record = tree.record

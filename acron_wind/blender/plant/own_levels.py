@@ -18,7 +18,6 @@ from ..store.adoption import renew_record
 from ..store.attributes import write_binding
 from ..store.forest import OrderRecord
 from ..store.plant import PlantRecord
-from .growing import new_plant
 from .impostors import IMPOSTOR_PIXELS, dress
 from .lightening import Lightener
 from .merging import merged, plant_name, settle
@@ -38,22 +37,28 @@ def needs_levels(tree: Plant) -> bool:
     return bool(_levels_of_source(tree)) or _is_heavy(tree.own_levels[-1])
 
 
-def derive_levels(tree: Plant) -> Generator[Plant]:
+def derive_levels(tree: Plant, made: list[Plant]) -> Generator[Mesh]:
     """They follow the levels that it came with, and are in its own object's space.
 
-    A merged prototype first gets those that its source came with.
+    A merged prototype first gets those that its source came with, and any that were `made` of that.
     """
-    given, own, record = _levels_of_source(tree), tree.own_levels, tree.record
+    given = [*_levels_of_source(tree), *([level] for level in made)]
+    own, record = tree.own_levels, tree.record
     for parts in given:
         settle(mesh := merged(parts, record.matrix))
-        yield new_plant(mesh, record.recipe)
-    if _is_heavy(last := (given or own)[-1]):
+        yield mesh
+    if not made and _is_heavy(last := (given or own)[-1]):
         full = merged(last, record.matrix)
         try:
-            for mesh in _lighter(full, name_of(tree), len(given or own[1:])):
-                yield new_plant(mesh, record.recipe)
+            yield from _lighter(full, name_of(tree), len(given or own[1:]))
         finally:
             bpy.data.meshes.remove(full)
+
+
+def merged_source(tree: Plant) -> Plant | None:
+    """The plant that it is in one mesh, if it is a merged prototype."""
+    is_merged = marks.MERGED_FROM.is_on(tree.obj)
+    return Plant.of(OrderRecord.source_of(tree.obj)) if is_merged else None
 
 
 def name_of(tree: Plant) -> str:
@@ -72,8 +77,7 @@ def row_step(tree: Plant) -> Floats:
 
 
 def _levels_of_source(tree: Plant) -> list[list[Plant]]:
-    source = marks.MERGED_FROM.is_on(tree.obj) and Plant.of(OrderRecord.source_of(tree.obj))
-    return source.own_levels[1:] if source else []
+    return source.own_levels[1:] if (source := merged_source(tree)) else []
 
 
 def _is_heavy(parts: list[Plant]) -> bool:

@@ -29,14 +29,15 @@ def ordered_recipe(species: Species, specimen: Specimen) -> Recipe:
     return Recipe(species, specimen, inputs=ArtistInputs(species.looks.digest))
 
 
-def sow(recipe: Recipe, unit: float, is_draft: bool = False) -> Plant:
+def sow(recipe: Recipe, unit: float, is_draft: bool = False, sways: bool = True) -> Plant:
     """As `add_tree`. A draft has small textures, until it is finished."""
     if not (recipe.species.looks or is_draft):
-        return add_tree(recipe, unit)
+        return add_tree(recipe, unit, sways)
     with all_or_nothing():
         recipe = _dress(tree := _seedling(recipe), recipe)
         write_tree(tree.mesh, recipe, skeleton_of(recipe), unit)
-        ensure_sway(tree)
+        if sways:
+            ensure_sway(tree)
         show_recipe(tree, recipe)
         assign_materials(tree, recipe, is_draft=is_draft)
         if is_draft:

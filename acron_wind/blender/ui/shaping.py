@@ -15,6 +15,7 @@ from ...wind import Gains
 from ..data.objects import is_linked, select_only
 from ..grow.handwork import add_drawing, add_envelope, restore_branch, treat_branch
 from ..plant.levels import making_levels, remove_levels
+from ..plant.model import Plant
 from ..store.marks import is_impostor
 from ..store.plant import Source
 from ..store.properties import declare, props
@@ -179,23 +180,31 @@ class ACRON_WIND_OT_draw_stems(_ShapingOperator):
             bpy.ops.wm.tool_set_by_id(name="builtin.draw")
 
 
+def _chosen_plants(context: Context) -> list[Plant]:
+    """The active one and the selected ones, but for those that are linked from another file."""
+    plants = Plant.among(dict.fromkeys([context.object, *context.selected_objects]))
+    return [plant for plant in plants if not is_linked(plant.tree.obj)]
+
+
 class ACRON_WIND_OT_make_levels(BackgroundOperator, TreeOperator):
-    """Make lower levels of detail, down to an impostor, in a row beside the tree"""
+    """Make lower levels of detail, down to an impostor, in a row beside each selected tree"""
 
     bl_label = "Make Levels"
 
     def steps(self, context: Context) -> Steps[None]:
-        if not (yield from making_levels(tree := active_plant(context))):
-            self.report({"INFO"}, f"'{tree.name}' is light enough, and needs no more levels")
+        for tree, levels in (yield from making_levels(_chosen_plants(context))).items():
+            if not levels:
+                self.report({"INFO"}, f"'{tree.name}' is light enough, and needs no more levels")
 
 
 class ACRON_WIND_OT_remove_levels(TreeOperator):
-    """Remove this tree's lower levels of detail. Any that you have edited are kept, hidden"""
+    """Remove the selected trees' lower levels. Any that you have edited are kept, hidden"""
 
     bl_label = "Remove Levels"
 
     def run(self, context: Context) -> None:
-        remove_levels(active_plant(context).head)
+        for tree in dict.fromkeys(plant.head for plant in _chosen_plants(context)):
+            remove_levels(tree)
 
 
 class ACRON_WIND_PT_hedge(TreePanel):
