@@ -9,12 +9,16 @@ from acron_wind.blender.data import meshes
 from acron_wind.blender.plant.columns import read_columns
 from acron_wind.blender.plant.edits import is_mesh_edited
 from acron_wind.blender.plant.model import Plant
+from acron_wind.blender.store.attributes import read_binding
 from support.editing import add_box, in_edit_mode, motion, separate, small
 from support.gltf import Glb
+from support.outside import PROJECT
 from support.owned import select
-from support.scene import export, nearest, positions
+from support.released import tree_with_billboard
+from support.scene import export, grow, nearest, positions
 
 BOX = np.array([0.6, 0, 3])
+pytestmark = pytest.mark.usefixtures("small_impostors")
 
 
 @pytest.fixture
@@ -172,3 +176,90 @@ def test_looking_for_edits_leaves_blender_no_stale_normals_for_a_join():
     meshes.write(duplicate, "custom_normal", "FLOAT_VECTOR", -normal)
     found = meshes.read_each(mesh.vertex_normals, "vector", np.float32, (3,))
     assert found == pytest.approx(normal)
+
+
+def stems_of(obj):
+    """(vertices,) each one's stem, and whether it is on bark."""
+    rows = Plant(obj).record.arrays()[1].take(read_binding(obj.data)[1])
+    return rows.stem, rows.is_bark
+
+
+def every_other_branch(tree):
+    """(stems,) which are part of one that has bark. Their twigs reach in among the others'."""
+    skeleton, (stem, is_bark) = Plant(tree).record.arrays()[0], stems_of(tree)
+    is_chosen = np.zeros(skeleton.stems, bool)
+    is_chosen[np.unique(stem[is_bark & (skeleton.level[stem] == 2)])[::2]] = True
+    for twig in np.flatnonzero(skeleton.level > 2):
+        is_chosen[twig] = is_chosen[skeleton.stem_at(skeleton.fork[[twig]])[0]]
+    return is_chosen
+
+
+@pytest.mark.parametrize("shift", [0, 5])
+def test_a_levels_cards_go_with_their_own_branch_and_not_with_a_neighbour(shift):
+    tree = grow("oak", detail="MOBILE")
+    before, (stem, is_bark) = positions((level := lower_level(tree)).data), stems_of(level)
+    is_chosen, own_stem = every_other_branch(tree), stems_of(tree)[0]
+    assert (is_chosen[stem] & ~is_bark).sum() > 100
+
+    def change(mesh):
+        chosen = [v for v in mesh.verts if is_chosen[own_stem[v.index]]]
+        if shift:
+            bmesh.ops.translate(mesh, verts=chosen, vec=(0, 0, shift))
+        else:
+            bmesh.ops.delete(mesh, geom=chosen)
+
+    edit(tree, change)
+    wanted = (
+        before + np.outer(is_chosen[stem], (0, 0, shift)) if shift else before[~is_chosen[stem]]
+    )
+    np.testing.assert_allclose(positions(lower_level(tree).data), wanted, atol=1e-3)
+
+
+def test_a_dissolved_ring_leaves_no_gap_in_a_level(tree):
+    before = positions(lower_level(tree).data)
+    rows = Plant(tree).record.arrays()[1].take(read_binding(tree.data)[1])
+    sites = np.unique(rows.site[rows.is_ring & (rows.stem == 0)])
+    is_chosen = rows.is_ring & np.isin(rows.site, sites[1:-1])
+
+    def dissolve(mesh):
+        loops = [e for e in mesh.edges if len({rows.site[v.index] for v in e.verts}) == 1]
+        loops = [edge for edge in loops if is_chosen[edge.verts[0].index]]
+        bmesh.ops.dissolve_edges(mesh, edges=loops, use_verts=True)
+
+    edit(tree, dissolve)
+    assert len(tree.data.vertices) < len(is_chosen) - 0.7 * is_chosen.sum()
+    assert len(lower_level(tree).data.vertices) == len(before)
+
+
+def test_edits_to_a_tree_that_0_1_saved_reach_its_levels(tmp_path, capfd):
+    tree = tree_with_billboard()
+    before = positions(lower_level(tree).data)
+    east, north, top = before.max(axis=0)
+
+    def change(mesh):
+        for vertex in mesh.verts:
+            vertex.co.z += 0.5 * vertex.co.z**2 / top
+        bmesh.ops.delete(mesh, geom=[v for v in mesh.verts if v.co.x > 0.3 * east])
+
+    edit(tree, change)
+    tint = meshes.read(tree.data, "tint")
+    tint[positions(tree.data)[:, 1] > 0, 1] = 0
+    meshes.write(tree.data, "tint", "FLOAT_COLOR", tint)
+    after = positions(level := lower_level(tree).data)
+    assert after[:, 2].max() == pytest.approx(1.5 * top, rel=0.05)
+    assert (after[:, 0] > 0.6 * east).sum() < 0.15 * (before[:, 0] > 0.6 * east).sum()
+    assert (after[:, 0] < 0).sum() > 0.9 * (before[:, 0] < 0).sum()
+    green, y = meshes.read(level, "tint")[:, 1], after[:, 1] / north
+    assert green[y > 0.4].mean() < 0.1 * green[y < -0.4].mean()
+
+    export(tmp_path / "birch.glb", lods=True)
+    assert "lack any changes to the UVs that an earlier release gave it" in capfd.readouterr().out
+
+
+def test_an_export_names_only_the_uvs_of_a_tree_that_was_edited_in_0_1(tmp_path, capfd):
+    bpy.ops.wm.open_mainfile(filepath=str(PROJECT / "tests/released/0.1/edited.blend"))
+    select(bpy.data.objects["Edited"])
+    export(tmp_path / "birch.glb", lods=True)
+    (note,) = (line for line in capfd.readouterr().out.splitlines() if "lower levels" in line)
+    assert "lack the changes to its UVs" in note
+    assert "earlier release" not in note

@@ -1,11 +1,12 @@
 """Carrying what the artist has done to a grown tree's mesh over to its lower levels.
 
 Those are meshed afresh from the skeleton, so each of their vertices follows the tree's nearest.
+The tree's own vertices say where they grew, so it does not matter which release meshed it.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import bmesh
 import bpy
@@ -47,7 +48,9 @@ class _Piece:
     to_tree: Floats
     """(3, 4)."""
     source: Ints
-    """(vertices,) the grown vertex that each is, or -1."""
+    """(vertices,) which each is of the mesh that this release grows, or -1."""
+    row: Ints
+    """(vertices,) of the tree's binding, or -1 for one that was added."""
 
     @classmethod
     def of(cls, plant: Plant, tree: Plant, grown: Surface) -> Self:
@@ -55,8 +58,15 @@ class _Piece:
         (owner, row), wanted = read_binding(plant.mesh), _codes(grown.part, grown.position)
         order, codes = wanted.argsort(), _codes(row, meshes.read(plant.mesh, REST))
         found = order[np.searchsorted(wanted, codes, sorter=order).clip(max=len(order) - 1)]
-        is_grown = (wanted[found] == codes) & (owner == plant.record.owner) & ~_riders(plant.mesh)
-        return cls(plant, to_tree if plant != tree else np.eye(3, 4), np.where(is_grown, found, -1))
+        row = np.where((owner == plant.record.owner) & ~_riders(plant.mesh), row, -1)
+        source = np.where((wanted[found] == codes) & (row >= 0), found, -1)
+        return cls(plant, to_tree if plant != tree else np.eye(3, 4), source, row)
+
+    def spans(self, binding: Binding) -> Floats:
+        """(edges, 2) the lower and the higher site of each edge of the bark along a stem."""
+        ends = self.row[meshes.read(self.plant.mesh, ".edge_verts")]
+        ends = ends[((ends >= 0) & binding.is_bark[ends]).all(axis=1)]
+        return np.sort(binding.site[ends[np.equal(*binding.stem[ends].T)]], axis=1)
 
     def has_shapes(self) -> bool:
         mesh, directed = self.plant.mesh, own_keys(self.plant.mesh)
@@ -106,23 +116,38 @@ class _Piece:
         bpy.data.meshes.remove(added)
 
 
+class _Changes(NamedTuple):
+    """To the vertices that a tree grew and still has."""
+
+    row: Ints
+    rest: Floats
+    shift: Floats
+    paint: Floats
+    """(vertices, 3) the factor on the tint that each grew with, or the tint if that is not known."""
+    colours: list[Floats]
+    """(vertices, 4) in each of the artist's layers."""
+    wood_shift: Floats
+    """(rows + 1, 3) the mean shift of each row of the binding. NaN if it has none, as row -1."""
+
+
 class MeshEdits:
     """Of a tree that `has_edits`, against a mesh of it as it grew."""
 
     def __init__(self, tree: Plant) -> None:
-        self._tree, (skeleton, binding) = tree, tree.record.arrays()
-        self._grown = tree.record.recipe.make_mesher().mesh(skeleton)
+        self._tree, (self._skeleton, self._binding) = tree, tree.record.arrays()
+        self._grown = tree.record.recipe.make_mesher().mesh(self._skeleton)
         finest = (part for part in tree.parts if not part.level and is_bound(part.mesh))
         self._pieces = [_Piece.of(part, tree, self._grown.surface) for part in finest]
-        self._is_comparable = len(self._grown.binding) == len(binding) and any(
-            (piece.source >= 0).any() for piece in self._pieces
-        )
-        """An earlier release may have meshed it otherwise."""
+        self._source = np.concatenate([piece.source for piece in self._pieces])
+        self._row = np.concatenate([piece.row for piece in self._pieces])
+        found, bound = (len(np.unique(self._row[each >= 0])) for each in (self._source, self._row))
+        self._is_comparable = 2 * found > bound
+        """Whether its tints and UVs as it grew are known. An earlier release's are not."""
 
     def carry_to(self, level: Plant) -> None:
         """Move, repaint and delete its parts as the tree's were, and give it the added ones."""
         mesh, record = level.mesh, level.record
-        if self._is_comparable:
+        if (self._row >= 0).any():
             self._change(mesh, record.arrays()[1])
         for piece in self._pieces:
             piece.add_riders(mesh)
@@ -134,38 +159,64 @@ class MeshEdits:
 
     def left_out(self) -> list[str]:
         """The kinds of edit that `carry_to` cannot carry."""
-        pieces, grown = self._pieces, self._grown.surface
+        pieces, grown, record = self._pieces, self._grown.surface, self._tree.record
+        has_other_uvs = any(piece.has_other_uvs(grown) for piece in pieces)
+        is_known = self._is_comparable or record.mesh_digest == digests.mesh_digest(self._tree.mesh)
         found = {
             "its shape keys": any(piece.has_shapes() for piece in pieces),
             "its painted wind": any(are_columns_painted(piece.plant) for piece in pieces),
-            "the changes to its UVs": any(piece.has_other_uvs(grown) for piece in pieces),
+            "the changes to its UVs": has_other_uvs,
+            "any changes to the UVs that an earlier release gave it": not (
+                is_known or has_other_uvs
+            ),
             "the faces that you gave another material": any(
                 piece.has_other_materials(grown) for piece in pieces
             ),
-            "any edits to what an earlier release grew": not self._is_comparable,
         }
         return [kind for kind, is_found in found.items() if is_found]
 
     def _change(self, mesh: Mesh, binding: Binding) -> None:
-        row, grown = read_binding(mesh)[1], self._grown
-        grown_rows = grown.binding.take(grown.surface.part)
-        twin = _twins(
-            grown.surface.position, grown_rows, meshes.read(mesh, REST), binding.take(row)
-        )
-        shift, paint, colours, is_gone = (each[twin] for each in self._changes)
+        row, own, changes = read_binding(mesh)[1], self._binding, self._changes
+        rows = binding.take(row)
+        twin = _twins(changes.rest, own.take(changes.row), meshes.read(mesh, REST), rows)
+        # The nearest card may be on another branch, which has been moved in another way.
+        wood, own_wood = self._wood_of(binding), self._wood_of(own)
+        drift = changes.wood_shift[wood[row]] - changes.wood_shift[own_wood[changes.row[twin]]]
+        shift = changes.shift[twin] + np.nan_to_num(drift) * ~rows.is_bark[:, None]
         meshes.write(mesh, "position", "FLOAT_VECTOR", meshes.read(mesh, "position") + shift)
         tint = meshes.read(mesh, TINT)
-        tint[:, :3] = (tint[:, :3] * paint).clip(0, 1)
+        tint[:, :3] = ((tint[:, :3] if self._is_comparable else 1) * changes.paint[twin]).clip(0, 1)
         meshes.write(mesh, TINT, "FLOAT_COLOR", tint)
-        for number, layer in enumerate(self._layers):
-            meshes.write_point_colours(mesh, layer, colours[:, 4 * number :][:, :4])
+        for layer, colours in zip(self._layers, changes.colours, strict=True):
+            meshes.write_point_colours(mesh, layer, colours[twin])
         mesh.color_attributes.default_color_name = (
             self._tree.mesh.color_attributes.default_color_name
         )
-        # A card or a ring goes whole or not at all.
-        is_gone = (np.bincount(row, is_gone) > np.bincount(row) / 2)[row]
+        # A card or a ring goes whole or not at all. It goes as the nearest does, unless only one
+        # of them has lost its branch.
+        near, is_lost = _twins(own.hinge, own, binding.hinge, binding), self._is_gone
+        is_alike = is_lost[wood] == is_lost[own_wood[near]]
+        is_gone = np.where(is_alike, is_lost[near], is_lost[wood])[row]
         if is_gone.any() and not is_gone.all():
             meshes.remove_vertices(mesh, is_gone)
+
+    def _wood_of(self, rows: Binding) -> Ints:
+        """(rows,) the nearest row of the tree's own bark, on the stem that each is on or else on
+        the first below it that has any. -1 where there is none."""
+        skeleton, bark = self._skeleton, np.flatnonzero(self._binding.is_bark)
+        has_bark = np.isin(np.arange(skeleton.stems), self._binding.stem[bark])
+        stem, site = rows.stem.copy(), rows.site.copy()
+        while (is_thin := ~has_bark[stem] & (skeleton.fork[stem] >= 0)).any():
+            site[is_thin] = skeleton.fork[stem[is_thin]]
+            stem[is_thin] = skeleton.stem_at(site[is_thin])
+        # Stems are set far apart on one line, along which their sites run.
+        apart, wood = 2.0 * len(skeleton.stem), np.full(len(rows), -1)
+        places, first = np.unique(
+            self._binding.site[bark] + apart * self._binding.stem[bark], return_index=True
+        )
+        found = np.searchsorted((places[1:] + places[:-1]) / 2, site + apart * stem)
+        wood[has_bark[stem]] = bark[first[found[has_bark[stem]]]]
+        return wood
 
     @property
     def _layers(self) -> list[Attribute]:
@@ -173,27 +224,33 @@ class MeshEdits:
         return list({layer.name: layer for layer in layers}.values())
 
     @cached_property
-    def _changes(self) -> tuple[Floats, Floats, Floats, Bools]:
-        """For each grown vertex: its shift, the factor on its tint, its colours in each of the
-        artist's layers, and whether it is gone."""
-        grown, pieces = self._grown, self._pieces
-        source = np.concatenate([piece.source for piece in pieces])
+    def _is_gone(self) -> Bools:
+        """(rows + 1,) of the tree's binding, and then False for row -1. A ring that was dissolved
+        has not gone, as the bark still passes over it."""
+        binding = self._binding
+        spans = np.vstack([piece.spans(binding) for piece in self._pieces])
+        begun, ended = (np.searchsorted(np.sort(each), binding.site, "right") for each in spans.T)
+        is_passed = binding.is_bark & (begun > ended)
+        return np.append(~(is_passed | np.isin(np.arange(len(binding)), self._row)), False)
+
+    @cached_property
+    def _changes(self) -> _Changes:
+        pieces, is_used = self._pieces, (self._source if self._is_comparable else self._row) >= 0
         places = [transformed(p.to_tree, meshes.read(p.plant.mesh, "position")) for p in pieces]
-        position = np.vstack(places)[source >= 0]
+        position, row = np.vstack(places)[is_used], self._row[is_used]
+        rest = np.vstack([meshes.read(piece.plant.mesh, REST) for piece in pieces])[is_used]
         tint, *colours = (
-            np.vstack([meshes.read_point_colours(p.plant.mesh, name) for p in pieces])[source >= 0]
+            np.vstack([meshes.read_point_colours(p.plant.mesh, name) for p in pieces])[is_used]
             for name in (TINT, *(layer.name for layer in self._layers))
         )
-        source, part = source[source >= 0], grown.surface.part
-        moved = position - transformed(self._tree.record.matrix, grown.surface.position[source])
-        moved[norm(moved) < 4 * TOLERANCE * np.abs(position).max()] = 0
-        painted = (tint[:, :3] + 1e-3) / (grown.tint[source, :3] + 1e-3)
-        # One that was merged away or dissolved goes with the rest of its ring or card.
-        counts = np.bincount(part[source], minlength=len(grown.binding))
-        own = np.hstack([moved, painted - 1, *colours])
-        changes = (sum_by(part[source], own, len(counts)) / counts.clip(1)[:, None])[part]
-        changes[source] = own
-        return changes[:, :3], changes[:, 3:6] + 1, changes[:, 6:], (counts == 0)[part]
+        shift = position - transformed(self._tree.record.matrix, rest)
+        shift[norm(shift) < 4 * TOLERANCE * np.abs(position).max()] = 0
+        paint = tint[:, :3]
+        if self._is_comparable:
+            paint = (paint + 1e-3) / (self._grown.tint[self._source[is_used], :3] + 1e-3)
+        counts = np.bincount(row, minlength=len(self._binding) + 1)
+        wood_shift = sum_by(row, shift, len(counts)) / np.where(counts, counts, np.nan)[:, None]
+        return _Changes(row, rest, shift, paint, colours, wood_shift)
 
 
 def _twins(grown: Floats, grown_rows: Binding, rest: Floats, rows: Binding) -> Ints:
