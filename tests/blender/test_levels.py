@@ -176,6 +176,13 @@ def test_every_selected_tree_gets_levels_and_linked_duplicates_share_theirs():
     assert level_meshes(twin) == level_meshes(bush)
     assert level_meshes(repainted)[0].materials[0] == fern.data.materials[0]
     assert level_meshes(bush)[0].materials[0] == bush.data.materials[0]
+    twin.data = twin.data.copy()
+    twin.acron_wind.wood_stiffness /= 4
+    for tree in (bush, twin):
+        hertz = {read_columns(mesh).wind3[0, 0] for mesh in (tree.data, *level_meshes(tree))}
+        assert len(hertz) == 1
+    twin.data, single = bush.data, twin.data
+    bpy.data.meshes.remove(single)
     operators.remove_levels()
     assert [len(data) for data in (bpy.data.objects, bpy.data.meshes, bpy.data.images)] == before
 

@@ -25,6 +25,7 @@ from ..plant.gains import (
 )
 from ..plant.growing import reshape, restyle, wanted_recipe
 from ..plant.inputs import read_strokes
+from ..plant.levels import stop_sharing
 from ..plant.model import Plant
 from ..plant.own_images import bark_images
 from ..plant.photograph import photograph_leaf
@@ -191,6 +192,7 @@ def _retune_all(plant: Plant, wood: Wood, gains: Gains) -> None:
     meshes = {part.mesh for part in (plant, *plant.parts)}
     levels = Plant.among(filter(marks.LEVEL.is_on, bpy.data.objects))
     meshes |= {level.mesh for level in levels if level.tree.mesh in meshes}
+    stop_sharing(each for each in levels if each.mesh in meshes and each.tree.mesh not in meshes)
     users = Plant.among(obj for obj in bpy.data.objects if obj.data in meshes and obj.is_editable)
     one_each = {user.mesh: user for user in (*users, plant)}.values()
     for part in one_each:

@@ -123,7 +123,7 @@ class _Changes(NamedTuple):
     rest: Floats
     shift: Floats
     paint: Floats
-    """(vertices, 3) the factor on the tint that each grew with, or the tint if that is not known."""
+    """(vertices, 3) a factor on the tint that each grew with, or the tint if that is unknown."""
     colours: list[Floats]
     """(vertices, 4) in each of the artist's layers."""
     wood_shift: Floats

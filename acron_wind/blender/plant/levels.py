@@ -78,6 +78,13 @@ def remove_levels(tree: Plant) -> None:
             discard(level)
 
 
+def stop_sharing(levels: Iterable[Plant]) -> None:
+    """Give them meshes of their own, when their tree is no longer a linked duplicate."""
+    for level in levels:
+        if level.obj.is_editable:
+            level.obj.data = meshes.copy_of(level.mesh)
+
+
 @contextmanager
 def lower_levels(tree: Plant) -> Iterator[list[Plant]]:
     """Its own if they are up to date, and otherwise ones made for the moment."""
