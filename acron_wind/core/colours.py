@@ -4,6 +4,8 @@ import numpy as np
 
 from .arrays import Floats
 
+LUMINANCE = (0.2126, 0.7152, 0.0722)
+
 
 def to_linear(srgb: Floats) -> Floats:
     return np.where(srgb > 0.04045, ((srgb + 0.055) / 1.055) ** 2.4, srgb / 12.92)
@@ -14,9 +16,13 @@ def to_srgb(linear: Floats) -> Floats:
     return np.where(linear > 0.0031308, 1.055 * linear ** (1 / 2.4) - 0.055, linear * 12.92)
 
 
-def linear_of(code: str) -> tuple[float, ...]:
-    """From a code such as "#4a7023"."""
-    return tuple(to_linear(np.array(list(bytes.fromhex(code[1:]))) / 255).tolist())
+def srgb(code: str) -> Floats:
+    """(3,) from a code such as "#4a7023"."""
+    return np.frombuffer(bytes.fromhex(code[1:]), np.uint8).astype(np.float32) / 255
+
+
+def linear(code: str) -> Floats:
+    return to_linear(srgb(code))
 
 
 def code_of(linear: Floats) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats, Ints, ragged, starts, sum_by
+from .arrays import Floats, Ints, ragged, starts
 
 
 def tops(parent: Ints) -> Ints:
@@ -43,29 +43,6 @@ def components(count: int, one: Ints, other: Ints) -> Ints:
         label = tops(label)
     number: Ints = np.cumsum(label == np.arange(count), dtype=np.int64) - 1
     return number[label]
-
-
-def least_by(group: Ints, cost: Floats | Ints, groups: int) -> Ints:
-    """(groups,) the row of each group's least cost, or -1 where it has no rows."""
-    rows = np.flatnonzero(cost == extreme_by(group, cost, groups, np.minimum)[group])[::-1]
-    least = np.full(groups, -1)
-    least[group[rows]] = rows
-    return least
-
-
-def mean_by(group: Ints, values: Floats) -> Floats:
-    """(groups, k) of (rows, k), for groups that are numbered from 0 with none left out."""
-    size = np.bincount(group)
-    return sum_by(group, values, len(size)) / size[:, None]
-
-
-def extreme_by(
-    group: Ints, values: Floats | Ints, groups: int, choose: np.ufunc = np.maximum
-) -> Floats:
-    found = np.full(groups, -np.inf if choose is np.maximum else np.inf)
-    # With values of another type, numpy takes a path that is many times as slow.
-    choose.at(found, group, values.astype(float, copy=False))
-    return found
 
 
 class Paths:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Ints, norm, sum_by
+from ..core.triangles import blended
 from .shell import Shell
 
 NUDGE_REACH = 0.2
@@ -21,8 +22,7 @@ class Anchors(NamedTuple):
 
     def blend(self, at_corners: Floats) -> Floats:
         """(guides, ...) from (guides, corners, ...)."""
-        blended: Floats = np.einsum("gc,gc...->g...", self.weights, at_corners)
-        return blended
+        return blended(self.weights, at_corners)
 
 
 @dataclass(frozen=True)

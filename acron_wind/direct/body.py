@@ -10,8 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Floats, area_vectors, dot, edge_lengths, norm, sum_by, unit
+from ..core.groups import mean_by
+from ..core.triangles import blended, surface_samples
 from .graph import DeformationGraph, levers
-from .shell import Shell, distinct_pairs, surface_samples
+from .shell import Shell, distinct_pairs
 
 SHEET = 0.012
 """The least depth, as a share of the mesh's size."""
@@ -73,9 +75,9 @@ def _depths(shell: Shell, graph: DeformationGraph) -> Floats:
     if not len(triangle):
         return np.zeros(nodes)
     corners, part = shell.triangles[triangle], part[triangle]
-    place = np.einsum("sc,scx->sx", weight, shell.position[corners])
+    place = blended(weight, shell.position[corners])
     outward = unit(vector[triangle])
-    middle = sum_by(part, place, parts)[part] / np.bincount(part)[part, None]
+    middle = mean_by(part, place)[part]
     outward *= np.sign(sum_by(part, dot(place - middle, outward), parts))[part, None]
 
     apart = dot(place, place)[:, None] + dot(place, place) - 2 * place @ place.T

@@ -11,11 +11,12 @@ from ..core.arrays import (
     area_vectors,
     edge_lengths,
     norm,
-    ragged,
     sides,
     sum_by,
 )
-from ..core.graphs import Paths, components, least_by
+from ..core.graphs import Paths, components
+from ..core.groups import cell_numbers, least_by
+from ..core.triangles import blended, surface_samples
 
 WELD = 4e-5
 """Vertices in one cell of this width are one. Lengths here are shares of the mesh's size."""
@@ -72,16 +73,6 @@ def distinct_pairs(pairs: Ints, count: int) -> tuple[Ints, Ints]:
     return np.stack(np.divmod(codes, count), axis=1), row
 
 
-def surface_samples(area: Floats, count: int) -> tuple[Ints, Floats]:
-    """Evenly spread places on triangles: the triangle, and (count, 3) its corners' weights."""
-    passed = np.rint(np.cumsum(area) / max(area.sum(), 1e-30) * count).astype(np.int64)
-    triangle, _ = ragged(np.diff(passed, prepend=0))
-    # The plastic number's sequence leaves no clumps.
-    u, v = (0.5 + np.arange(len(triangle)) * np.array([[0.7548776662], [0.5698402910]])) % 1
-    u, v = np.where(u + v > 1, [1 - u, 1 - v], [u, v])
-    return triangle, np.stack([u, v, 1 - u - v], axis=1)
-
-
 def _ties(position: Floats, triangles: Ints, area: Floats, part: Ints) -> Ints:
     """(ties, 2) that join parts wherever they touch, and then across ever wider gaps."""
     ties = [np.empty((0, 2), np.int64)]
@@ -90,7 +81,7 @@ def _ties(position: Floats, triangles: Ints, area: Floats, part: Ints) -> Ints:
     # A button in the middle of a large face is near none of its corners.
     triangle, weight = surface_samples(area, min(int(2 * area.sum() / CONTACT**2), MOST_SAMPLES))
     corners = triangles[triangle]
-    places = np.concatenate([position, np.einsum("sc,scx->sx", weight, position[corners])])
+    places = np.concatenate([position, blended(weight, position[corners])])
     nearest_corner = corners[np.arange(len(corners)), weight.argmax(axis=1)]
     owner = np.concatenate([np.arange(len(position)), nearest_corner])
     cell = CONTACT
@@ -110,7 +101,7 @@ def _cell_mates(places: Floats, cell: float, group: Ints) -> Ints:
     for shift in (0.1, 0.35, 0.6, 0.85):
         grid = (places - places.min(axis=0)) / cell + shift
         whole = grid.astype(np.int64)
-        cells, row = np.unique(whole @ [1 << 40, 1 << 20, 1], return_inverse=True)
+        cells, row = np.unique(cell_numbers(whole), return_inverse=True)
         hub = least_by(row, norm(grid - whole - 0.5), len(cells))[row]
         other = np.flatnonzero(group != group[hub])
         pairs.append(np.stack([other, hub[other]], axis=1))

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Floats, norm, smoothstep
+from ..core.polylines import along, distances
 from .settings import Pacing
 from .smoothing import FEWEST, WINDOW, smooth
-from .splines import along, through
+from .splines import through
 
 Snap = Callable[[Floats], Floats]
 """Gives the nearest point on the surface."""
@@ -87,6 +88,6 @@ def _travel(line: Floats, count: int, pacing: Pacing) -> Floats:
     share: Floats = np.linspace(0, 1, count)
     if pacing.timing == "WAYPOINTS":
         return along(np.linspace(0, 1, len(line)), line, share)
-    passed = np.concatenate([[0], np.cumsum(norm(np.diff(line, axis=0)))])
+    passed = distances(line)
     share = smoothstep(0, 1, share) if pacing.timing == "EASED" else share
     return along(passed, line, share * passed[-1])

@@ -15,8 +15,3 @@ def through(knots: Floats, points: Floats, at: Floats) -> Floats:
     bow = width * t * (1 - t) * (slope[span] * (1 - t) - slope[span + 1] * t)
     curve: Floats = points[span] + (points[span + 1] - points[span]) * t * t * (3 - 2 * t) + bow
     return curve
-
-
-def along(knots: Floats, points: Floats, at: Floats) -> Floats:
-    """(at, 3) on the straight lines between (knots, 3) points."""
-    return np.stack([np.interp(at, knots, column) for column in points.T], axis=1)

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import TAU, Floats, mix, smoothstep
+from ..core.colours import srgb
+from ..core.images import bled
 from ..skeleton import OrganKind
 from ..trees.layers.shapes import PETAL_REACH
 from ..trees.layers.skins import paint_skin
@@ -18,7 +20,6 @@ from ..trees.styles.ramps import leaf_ramp
 from ..trees.textures import Picture
 from ..trees.textures.canvas import ALPHA, PIGMENTS
 from ..trees.textures.leaves import paint_leaf
-from ..trees.textures.maps import bled, srgb
 from ..trees.textures.palette import palette
 
 LOOKS_VERSION = 1

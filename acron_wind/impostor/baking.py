@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, mix, norm
+from ..core.colours import LUMINANCE
 from ..core.threads import meanwhile
 from ..core.transforms import transformed
-from ..trees.year.formula import LUMINANCE, snow_cover
+from ..trees.year.formula import snow_cover
 from ..trees.year.settings import Time
 from ..wind.array_maths import ArrayMaths
 from .formula import LIGHT_SNOW, VIEWS

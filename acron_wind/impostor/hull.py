@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.arrays import TAU, UP, Floats, Ints, cross, dot, norm, unit
 from ..core.rotations import quaternions_of
+from ..core.spirals import compass
 from ..core.transforms import transformed
 from ..skeleton import Skeleton
 from ..trees.meshing.builder import TreeMesh
@@ -81,8 +82,7 @@ def folded(place: Floats, sheets: int) -> tuple[Floats, Floats]:
     that cross and its top into a level one. Without a shader, that has the plant's own outline."""
     quads = place.reshape(-1, 4, 3).copy()
     walls, floor, top = np.split(quads, [WALLS, WALLS + len(_CAP)])
-    angle = np.arange(WALLS) * TAU / SIDES
-    outwards = np.stack([np.cos(angle), np.sin(angle), 0 * angle], axis=1)
+    outwards = compass(np.arange(WALLS) * TAU / SIDES)
     rings = norm(walls[..., :2]).reshape(RINGS - 1, SIDES, 4).max(axis=1).repeat(SIDES, axis=0)
     walls[..., :2] = (outwards[:, None] * (rings * [1, 0, 0, 1])[..., None])[..., :2]
     top[:] = outwards[_CAP] + UP * np.average(walls[..., 2], weights=rings**4)

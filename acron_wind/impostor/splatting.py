@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from ..core.arrays import Bools, Floats, Ints, cross, mix, norm, sum_by, unit
 from ..core.colours import to_srgb
+from ..core.images import bled
 from ..core.threads import in_parallel
-from ..trees.textures.maps import bled
 from ..wind.array_maths import ArrayMaths
 from .formula import VIEWS, view_axes
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..core import keys
 from ..core.arrays import Floats, mix, smoothstep
-from ..core.colours import to_linear, to_srgb
+from ..core.colours import LUMINANCE, to_linear, to_srgb
 from ..trees.textures.palette import within_one
 from ..trees.year.calendar import COLUMNS, ROWS, STATE_COLUMNS
-from ..trees.year.formula import LUMINANCE, RAMP_START, RAMP_WIDTH, STATE, Sample
+from ..trees.year.formula import RAMP_START, RAMP_WIDTH, STATE, Sample
 from ..trees.year.stills import dated, look_up
 from ..wind.array_maths import single
 from .points import Finish, Points

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import TAU, Bools, Floats, Ints, norm
-from ..core.graphs import Paths, components, extreme_by, least_by
+from ..core.graphs import Paths, components
+from ..core.groups import extreme_by, least_by
 from .ends import are_clubs, is_second_the_base
 from .search import Nearest
 from .sorting import Kind

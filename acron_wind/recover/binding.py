@@ -6,14 +6,15 @@ import numpy as np
 
 from ..core import keys
 from ..core.arrays import Bools, Floats, Ints, norm, smoothstep, sum_by, unit
-from ..core.graphs import extreme_by, least_by
+from ..core.groups import extreme_by, least_by, mean_by
+from ..core.polylines import project
 from ..skeleton import OrganKind, Skeleton, StemKind, ancestor_at, inherit, path_sum
 from ..wind import Binding, twig_weights
 from ..wind.binding import CARD_FLUTTER
 from ..wind.formula import MODES
 from .frame import Frame
 from .hanging import Hung, nearest_sites
-from .search import Nearest, project
+from .search import Nearest
 from .sorting import Kind
 from .soup import Pieces
 
@@ -49,7 +50,7 @@ def node_freedom(skeleton: Skeleton, pieces: Pieces, frame: Frame, match: Floats
     site = frame.site[points] if match is None else frame.skeleton.sample(match, frame.site[points])
     node, nodes = np.rint(site).astype(np.int64), len(weights)
     seen = np.unique(node)
-    hold = sum_by(node, pieces.hold[points], nodes)[seen] / np.bincount(node)[seen]
+    hold = mean_by(node, pieces.hold[points])[seen]
     # A node with no vertices of its own is held as its neighbours are.
     free = 1 - np.interp(np.arange(nodes), seen, hold)[:, None]
 
@@ -126,7 +127,7 @@ def bind(
         organ=np.int8(OrganKind.LEAF) * (kind[piece] != Kind.TUBE),
     )
     is_card, arm = kind == Kind.CARD, norm(pieces.position - hung.anchor[pieces.piece])
-    free = 1 - np.bincount(pieces.piece, pieces.hold) / np.bincount(pieces.piece)
+    free = 1 - mean_by(pieces.piece, pieces.hold)
     length = extreme_by(pieces.piece, arm, len(pieces)) * is_card
     middle = sum_by(pieces.piece, pieces.position - hung.anchor[pieces.piece], len(pieces))
     whole = Binding(

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, across, norm, ragged, starts, sum_by, unit
-from ..core.graphs import Paths, components, extreme_by, gather_below, tops
+from ..core.graphs import Paths, components, gather_below, tops
+from ..core.groups import extreme_by
 from .bases import Bases
 from .cylinders import Cylinders
 from .sorting import Kind

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, sum_by
-from ..core.graphs import extreme_by
+from ..core.arrays import Floats, Ints
+from ..core.groups import extreme_by, mean_by
 from .centrelines import Centrelines
 from .cylinders import Cylinders
 from .sorting import Kind
@@ -52,13 +52,8 @@ def _through_sections(
 ) -> tuple[Floats, Floats]:
     """At each core's nodes: (nodes, 2) its middle, and its radius. `rise` is 0 to 1 along it."""
     _, first, section = np.unique(pieces.section[points], True, True)
-
-    def by_section(values: Floats) -> Floats:
-        mean: Floats = sum_by(section, values, len(first)) / np.bincount(section)
-        return mean
-
     # All the cores are laid end to end, with a gap between them, and interpolated at once.
-    level = by_section(rise).clip(0, 1) + 2 * core[first]
+    level = mean_by(section, rise).clip(0, 1) + 2 * core[first]
     order = np.argsort(level)
     cores = np.arange(core.max() + 1)
     low, high = (
@@ -67,7 +62,7 @@ def _through_sections(
 
     def interpolate(values: Floats, of_core: Ints, share: Floats) -> Floats:
         at = np.clip(share + 2 * of_core, low[of_core], high[of_core])
-        found: Floats = np.interp(at, level[order], by_section(values)[order])
+        found: Floats = np.interp(at, level[order], mean_by(section, values)[order])
         return found
 
     flat = pieces.position[points, :2]

@@ -8,11 +8,12 @@ import numpy as np
 
 from ..core import keys
 from ..core.arrays import Bools, Floats, Ints, norm, starts
-from ..core.graphs import gather_below, least_by, sum_above, tops
+from ..core.graphs import gather_below, sum_above, tops
+from ..core.groups import least_by
+from ..core.polylines import project
 from ..core.tables import Table
 from ..skeleton import Skeleton
 from ..skeleton.model import GROUND
-from .search import project
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.graphs import Paths, extreme_by, least_by
+from ..core.graphs import Paths
+from ..core.groups import extreme_by, least_by
 from ..skeleton import Skeleton, StemKind, inherit
 from ..skeleton.reduce import down_to
 from .bases import find_bases

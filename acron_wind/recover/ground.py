@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, dot, norm
-from ..core.graphs import extreme_by
+from ..core.groups import extreme_by
 from .search import Nearest
 from .soup import Pieces, Role
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, dot, norm, sum_by, unit
-from ..core.graphs import extreme_by, least_by
+from ..core.groups import extreme_by, least_by, mean_by
+from ..core.polylines import project
 from ..skeleton import Skeleton
-from .search import Nearest, near_segments, project
+from .search import Nearest, near_segments
 from .sorting import Kind
 from .soup import Pieces
 
@@ -158,7 +159,7 @@ def _seams(pieces: Pieces) -> tuple[Floats, Floats]:
     points = np.flatnonzero(np.bincount(pieces.weld)[pieces.weld] > 1)
     piece, position = pieces.piece[points], pieces.position[points]
     count = np.bincount(piece, minlength=len(pieces))
-    middle = sum_by(piece, position, len(pieces)) / count.clip(1)[:, None]
+    middle = mean_by(piece, position, len(pieces))
     span = 2 * extreme_by(piece, norm(position - middle[piece]), len(pieces))
     return middle, np.where(count > 0, span, -1)
 

@@ -6,7 +6,8 @@ from enum import IntEnum
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, dot, norm, unit
-from ..core.graphs import components, extreme_by, gather_below, least_by, sum_above, tops
+from ..core.graphs import components, gather_below, sum_above, tops
+from ..core.groups import extreme_by, least_by
 from .cylinders import Cylinders
 from .search import Nearest, near_segments
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core import keys
 from ..core.arrays import UP, Floats, Ints, norm, sum_by
-from ..core.graphs import least_by
+from ..core.groups import least_by
 from ..skeleton import Organs, Skeleton, StemKind, subtree_sum
 from ..trees import Species
 from ..trees.growth.foliage import cross_section

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Ints, edge_lengths, sides
-from ..core.graphs import least_by
+from ..core.groups import least_by
 from ..core.threads import Progress
 from ..errors import AcronError
 from ..skeleton import Skeleton

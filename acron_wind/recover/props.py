@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, across, dot, norm, sum_by, unit
-from ..core.graphs import components, extreme_by, tops
+from ..core.graphs import components, tops
+from ..core.groups import covariance_by, extreme_by, mean_by
+from ..core.polylines import project
 from ..skeleton import Skeleton, ancestor_at
 from .frame import Frame
 from .hanging import hang, nearest_sites
-from .search import Nearest, gaps_to_edges, project
+from .search import Nearest, gaps_to_edges
 from .sorting import Kind
 from .soup import Pieces, Role
 
@@ -189,10 +191,9 @@ def _needless(
 
 def _principal_axes(points: Floats, group: Ints, groups: int) -> tuple[Floats, Floats]:
     """Each group's middle, and its (groups, 3, 3) axes in columns, the longest last."""
-    middle = sum_by(group, points, groups) / np.bincount(group)[:, None]
+    middle = mean_by(group, points, groups)
     arm = points - middle[group]
-    spread = sum_by(group, (arm[:, :, None] * arm[:, None]).reshape(-1, 9), groups)
-    return middle, np.linalg.eigh(spread.reshape(-1, 3, 3))[1]
+    return middle, np.linalg.eigh(covariance_by(group, arm, arm))[1]
 
 
 def _gaps(start: Floats, end: Floats) -> Floats:

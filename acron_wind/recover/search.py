@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, dot, norm, ragged
+from ..core.arrays import Floats, Ints
+from ..core.groups import cell_numbers
+from ..core.polylines import project, segment_samples
 
 Nearest = Callable[[Floats, Floats, int], Ints]
 """For points, queries and k: the (queries, k) rows of the nearest. Blender has the KD-tree."""
@@ -22,7 +24,7 @@ def near_segments(
     nearest: Nearest, start: Floats, end: Floats, spacing: float, queries: Floats, k: int = 1
 ) -> Hit:
     """(queries, k) each: segments that pass near, found through points so far apart along them."""
-    segment, points = _samples(start, end, spacing)
+    segment, points = segment_samples(start, end, spacing)
     segment = segment[nearest(points, queries, min(k, len(points)))]
     start, end = start.take(segment, axis=0), end.take(segment, axis=0)
     along, distance = project(start, end, queries[:, None])
@@ -31,7 +33,7 @@ def near_segments(
 
 def gaps_to_edges(nearest: Nearest, edges: Floats, within: float, queries: Floats) -> Floats:
     """(queries,) how far each is from some (edges, 2, 3), to `within` so many metres."""
-    edge, points = _samples(edges[:, 0], edges[:, 1], within)
+    edge, points = segment_samples(edges[:, 0], edges[:, 1], within)
     # A surface has many edges in each cell, and any one of them will do.
     _, kept = np.unique(cell_keys(points, within), return_index=True)
     found = edges[edge[kept[nearest(points[kept], queries, 1)[:, 0]]]]
@@ -39,23 +41,6 @@ def gaps_to_edges(nearest: Nearest, edges: Floats, within: float, queries: Float
 
 
 def cell_keys(points: Floats, size: float) -> Ints:
-    """(points,) the same for those in one cell of a grid, which may be a million cells across."""
-    x, y, z = (np.rint((axis - axis.min()) / size).astype(np.int64) for axis in points.T)
-    keys: Ints = x << 40 | y << 20 | z
-    return keys
-
-
-def project(start: Floats, end: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """How far along each segment the place nearest to its point is, and how far from the point."""
-    run = end - start
-    along = np.clip(dot(points - start, run) / np.maximum(dot(run, run), 1e-30), 0, 1)
-    return along, norm(start + run * along[..., None] - points)
-
-
-def _samples(start: Floats, end: Floats, spacing: float) -> tuple[Ints, Floats]:
-    """Points along the segments, after the segment that each is on."""
-    run = end - start
-    count = np.ceil(norm(run) / spacing).clip(1).astype(np.int64)
-    segment, rank = ragged(count)
-    share = (rank + 0.5) / count[segment]
-    return segment, start.repeat(count, axis=0) + run.repeat(count, axis=0) * share[:, None]
+    """(points,) the same for those in one cell of a grid."""
+    from_corner = np.array([axis - axis.min() for axis in points.T]).T
+    return cell_numbers(np.rint(from_corner / size).astype(np.int64))

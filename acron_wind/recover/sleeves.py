@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Ints
-from ..core.graphs import extreme_by
+from ..core.groups import extreme_by
 from .centrelines import Centrelines
 from .joining import CANDIDATES, SAMPLES_A_SIZE
 from .search import Nearest, near_segments

@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, area_vectors, dot, edge_lengths, norm, sum_by
-from ..core.graphs import components, extreme_by
+from ..core.graphs import components
+from ..core.groups import extreme_by
 from ..core.tables import Table
 from ..errors import AcronError
 from .search import cell_keys

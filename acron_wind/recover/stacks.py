@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import TAU, Bools, Floats, Ints, across, dot, norm, ragged, starts, sum_by, unit
-from ..core.graphs import components, extreme_by, least_by
+from ..core.graphs import components
+from ..core.groups import extreme_by, least_by
 from .search import Nearest
 from .sorting import OPEN
 from .soup import GROUND_BAND, Pieces, Role

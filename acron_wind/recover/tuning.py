@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.graphs import extreme_by
+from ..core.groups import extreme_by
 from ..skeleton import Skeleton, ancestor_at, subtree_sum
 from ..wind import Wood, stem_frequencies
 from ..wind.formula import MODES

@@ -9,6 +9,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from ..core.arrays import Floats, Ints, nearest_rotations, ragged, sum_by, unit
+from ..core.groups import covariance_by, mean_by
 from ..core.rotations import continuous, quaternions_of, skew, turned
 from .joints import Rig
 from .skin import Skin
@@ -32,13 +33,11 @@ def fit_rigid_parts(
     rig: Rig, joint: Ints, position: Floats, frames: Iterable[Floats]
 ) -> tuple[Floats, Floats]:
     """For (points, 3) on one joint each, however far it turns. `frames` are where they go."""
-    joints, count = len(rig.head), np.bincount(joint)[:, None]
-    middle, rotations, heads = sum_by(joint, position, joints) / count, [], []
-    arm = (position - middle[joint])[:, None]
+    middle, rotations, heads = mean_by(joint, position), [], []
+    arm = position - middle[joint]
     for moved in frames:
-        spread = sum_by(joint, (moved[:, :, None] * arm).reshape(-1, 9), joints)
-        rotation = nearest_rotations(spread.reshape(-1, 3, 3))
-        head = sum_by(joint, moved, joints) / count + turned(rotation, rig.head - middle)
+        rotation = nearest_rotations(covariance_by(joint, moved, arm))
+        head = mean_by(joint, moved) + turned(rotation, rig.head - middle)
         rotation[0], head[0] = np.eye(3), rig.head[0]
         rotations.append(rotation)
         heads.append(head)

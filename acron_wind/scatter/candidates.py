@@ -11,8 +11,8 @@ import numpy as np
 
 from ..core import keys
 from ..core.arrays import Floats, Ints, ragged
+from ..core.triangle_grid import TriangleGrid
 from .patch import Patch
-from .triangles import TriangleGrid
 
 COARSEST = 13
 """The level of the first grid. A cell's side is two to the power of its level."""

@@ -7,10 +7,8 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, cross, dot, unit
 from ..core.tables import Table
-from .triangles import TriangleGrid
-
-GOLDEN = np.array([0.7548776662466927, 0.5698402909980532])
-"""Steps that spread points evenly over a square, from the plastic number."""
+from ..core.triangle_grid import TriangleGrid
+from ..core.triangles import blended, surface_samples
 
 
 @dataclass(frozen=True)
@@ -85,11 +83,7 @@ class Ground:
 
     def survey(self, likelihood: Floats, count: int) -> tuple[GroundSpots, Floats]:
         """Spots spread by each triangle's `likelihood`, and the area that each stands for."""
-        ends = np.cumsum(self.area * likelihood)
-        steps = np.arange(count if ends[-1] > 0 else 0) + 0.5
-        triangle = np.searchsorted(ends, steps / count * ends[-1])
-        uv = np.outer(steps, GOLDEN) % 1
-        uv = np.where(uv.sum(axis=1, keepdims=True) > 1, 1 - uv, uv)
-        weights = np.column_stack([1 - uv.sum(axis=1), uv])
-        position = np.einsum("nc,ncx->nx", weights, self.corners[triangle])
-        return GroundSpots(position, triangle, weights), ends[-1] / count / likelihood[triangle]
+        chance = self.area * likelihood
+        triangle, weights = surface_samples(chance, count)
+        spots = GroundSpots(blended(weights, self.corners[triangle]), triangle, weights)
+        return spots, chance.sum() / count / likelihood[triangle]

@@ -9,10 +9,11 @@ import numpy as np
 
 from ..core import keys
 from ..core.arrays import Floats, mix, smoothstep
+from ..core.images import texels
+from .footprint import Footprint
 from .ground import Ground, GroundSpots
 from .patch import Patch
 from .settings import FARTHEST, UPRIGHT, Rules
-from .triangles import Footprint
 
 GLADE, GROVE = 0.47, 0.62
 """The noise below which full clumping leaves the ground bare, and above which it thins nothing."""
@@ -25,11 +26,7 @@ class ImageMask(NamedTuple):
     """(2, triangles, 3) at the ground's corners."""
 
     def at(self, spots: GroundSpots) -> Floats:
-        column, row = (
-            np.floor(spots.blend(axis) * size).astype(np.int64) % size
-            for axis, size in zip(self.uv, self.values.shape[::-1], strict=True)
-        )
-        return np.asarray(self.values[row, column])
+        return texels(self.values, *map(spots.blend, self.uv))
 
 
 @dataclass(frozen=True)

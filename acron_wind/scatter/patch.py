@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import TAU, Bools, Floats, Ints, smoothstep
+from ..core.spirals import GOLDEN, compass
 from .ground import Ground, GroundSpots
 
 FULL = 0.3
 """The share of its radius within which it thins nothing. The long fade hides its edge."""
-GOLDEN_ANGLE = TAU * 0.3819660112501051
 
 
 class Patch(NamedTuple):
@@ -29,6 +29,6 @@ class Patch(NamedTuple):
     def survey(self, ground: Ground, count: int) -> tuple[GroundSpots, Floats]:
         """As the ground's own survey, whose spots could all miss it."""
         steps = np.arange(count) + 0.5
-        way = np.column_stack([np.cos(steps * GOLDEN_ANGLE), np.sin(steps * GOLDEN_ANGLE)])
+        way = compass(steps * TAU * (1 - GOLDEN))[:, :2]
         _, spots = ground.under(self.centre + way * np.sqrt(steps / count)[:, None] * self.radius)
         return spots, np.full(len(spots), np.pi * self.radius**2 / count)

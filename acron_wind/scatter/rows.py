@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core import keys
 from ..core.arrays import Floats, norm, unit
+from ..core.polylines import along, distances, mitres
 from ..errors import AcronError
 from .candidates import on_lattice
 from .discs import first_come, is_clear, overlaps
@@ -43,29 +44,22 @@ def _steps(plan: Plan) -> tuple[keys.Keys, Floats]:
     for number, line in enumerate(plan.lines or ()):
         line = line[np.append(True, norm(np.diff(line, axis=0)) > 1e-6)]
         for row in range(settings.rows if len(line) > 1 else 0):
-            path = _beside(line, (row - (settings.rows - 1) / 2) * settings.row_gap)
-            along = np.append(0, norm(np.diff(path, axis=0)).cumsum())
-            count, step = int(along[-1] / settings.row_step + 1e-4) + 1, settings.row_step
+            left = mitres(unit(np.diff(line, axis=0)) @ [[0, 1], [-1, 0]], _is_loop(line))
+            path = line + left * (row - (settings.rows - 1) / 2) * settings.row_gap
+            run = distances(path)
+            count, step = int(run[-1] / settings.row_step + 1e-4) + 1, settings.row_step
             if _is_loop(line):
-                count = max(round(along[-1] / step), 1)
-                step = along[-1] / count
+                count = max(round(run[-1] / step), 1)
+                step = run[-1] / count
             if (total := total + count) > MOST_TREES:
                 raise AcronError(f"The rows would hold over {MOST_TREES:,} plants. Raise Row Step.")
             index = np.arange(count)
             key = keys.derive(keys.derive(keys.derive(seed, "line", number), "row", row), "", index)
-            place = np.column_stack([np.interp(index * step, along, axis) for axis in path.T])
+            place = along(run, path, index * step)
             stray = keys.vectors(key, "stray")[:, :2] * settings.row_jitter * step / 2
             found.append((key, on_lattice(place + stray)))
     key, place = map(np.concatenate, zip(*found, strict=True))
     return key, place
-
-
-def _beside(line: Floats, offset: float) -> Floats:
-    """(points, 2) so far to the left of it, with its corners mitred."""
-    left = unit(np.diff(line, axis=0)) @ [[0, 1], [-1, 0]]
-    ends = (left[-1:], left[:1]) if _is_loop(line) else (left[:1], left[-1:])
-    between = (np.vstack([ends[0], left]) + np.vstack([left, ends[1]])) / 2
-    return line + offset * between / np.maximum(norm(between) ** 2, 0.25)[:, None]
 
 
 def _is_loop(line: Floats) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import UP, Floats, Ints, dot, mix, norm, smoothstep, sum_by, take_rows, unit
-from ..core.graphs import least_by
+from ..core.groups import least_by
 from ..skeleton import Skeleton, ancestor_at, grounded
 from .array_maths import ArrayMaths
 from .binding import Binding

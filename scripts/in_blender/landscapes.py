@@ -20,7 +20,7 @@ from acron_wind.blender.data.objects import select_only
 from acron_wind.blender.nodes.materials import new_material
 from acron_wind.blender.plant.studio import add_object, cycles_scene, rendered
 from acron_wind.core.arrays import Floats, mix, smoothstep
-from acron_wind.core.colours import linear_of
+from acron_wind.core.colours import linear
 from acron_wind.scatter.habitat import noise
 from pictures import IMAGES, save
 from scenes import OPERATORS, Field, blend, daylight
@@ -244,7 +244,7 @@ def water(scene: Any, colour: str) -> Any:
     bpy.ops.mesh.primitive_plane_add(size=30_000)
     material, graph = new_material("Water")
     inputs = {"Base Color": (0.05, 0.08, 0.09, 1), "Metallic": 1.0, "Roughness": 0.13}
-    inputs |= {"Emission Color": (*linear_of(colour), 1), "Emission Strength": 0.8}  # No noise.
+    inputs |= {"Emission Color": (*linear(colour), 1), "Emission Strength": 0.8}  # No noise.
     cast(Any, material).cycles.emission_sampling = "NONE"
     graph.node("ShaderNodeOutputMaterial", {0: graph.call("ShaderNodeBsdfPrincipled", inputs)})
     (plane := scene.view_layers[0].objects.active).data.materials.append(material)
@@ -256,7 +256,7 @@ def haze(scene: Any, colour: str, distance: float) -> None:
     bpy.ops.mesh.primitive_cube_add(size=1, location=(0, 0, 400), scale=(24_000, 24_000, 900))
     material, graph = new_material("Haze")
     absorbed = graph.call("ShaderNodeVolumeAbsorption", {0: (0, 0, 0, 1), 1: 1 / distance})
-    glow = graph.call("ShaderNodeEmission", {0: (*linear_of(colour), 1), 1: 1 / distance})
+    glow = graph.call("ShaderNodeEmission", {0: (*linear(colour), 1), 1: 1 / distance})
     air = graph.call("ShaderNodeAddShader", {0: absorbed, 1: glow})
     graph.node("ShaderNodeOutputMaterial", {"Volume": air})
     (box := scene.view_layers[0].objects.active).data.materials.append(material)

@@ -19,7 +19,7 @@ from acron_wind.blender.nodes.materials import new_material
 from acron_wind.blender.plant.studio import add_object, cycles_scene, new_world, rendered
 from acron_wind.blender.store.scene_settings import SceneSettings, wind_settings
 from acron_wind.core.arrays import Floats, mix, smoothstep
-from acron_wind.core.colours import linear_of
+from acron_wind.core.colours import linear
 from pictures import IMAGES, save
 
 OPERATORS: Any = bpy.ops
@@ -94,7 +94,7 @@ def daylight(
     scene.world, graph = new_world()
     way = graph.call("ShaderNodeTexCoord")
     height = graph.maximum(graph.components(way)[2], 0.0)
-    high, low = (graph.vector(*linear_of(code)) for code in (zenith, horizon))
+    high, low = (graph.vector(*linear(code).tolist()) for code in (zenith, horizon))
     sky = (low - high) * graph.power(1.0 - height, 5.0) + high
     layer = {"Vector": way / (height + 0.16), "Scale": 0.9, "Detail": 5.0, "Roughness": 0.58}
     cloud = graph.call("ShaderNodeTexNoise", layer, noise_dimensions="2D") * 6.0 - 3.2
@@ -127,8 +127,8 @@ def look_north(eye: float, lens: float, horizon: float) -> None:
 
 def blend(under: str | Floats, over: str, share: Floats) -> Floats:
     """(places, 3) one colour laid over another."""
-    below = np.array(linear_of(under)) if isinstance(under, str) else under
-    return mix(below, np.array(linear_of(over)), share[:, None])
+    below = linear(under) if isinstance(under, str) else under
+    return mix(below, linear(over), share[:, None])
 
 
 def patch(x: Floats, y: Floats, east: float, north: float, wide: float, deep: float) -> Floats:
@@ -260,7 +260,7 @@ def meadow() -> None:
     grass = grow("grass", [(-3, 8, 0, 1)], height, height=0.36, **painted)
     scatter(ground, grass, sward, count=9000, spacing=0.2, variants=2)
     for phase, petals in enumerate(("#e8391f", "#fbfbf2", "#8f7be0")):
-        colours = {f"flowers__{key}": linear_of(petals) for key in ("colour", "other_colour")}
+        colours = {f"flowers__{key}": linear(petals) for key in ("colour", "other_colour")}
         tuft = grow("meadow", [(-4, 9, 0, 1)], height, height=0.6, **colours, **painted)
         scatter(ground, tuft, drifts(2.1 * phase), count=700, spacing=0.2, variants=1)
     scatter(ground, "maple, spruce", woods, count=600, variants=1, **painted)

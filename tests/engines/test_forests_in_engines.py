@@ -9,8 +9,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from acron_wind.core.colours import to_linear
-from acron_wind.trees.year.formula import LUMINANCE
+from acron_wind.core.colours import LUMINANCE, to_linear
 from support.forests import ground, matrices, open_nursery, scatter
 from support.godot import FORWARD, look_at, probe
 from support.owned import select

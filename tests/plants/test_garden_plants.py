@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from acron_wind.core.arrays import UP, norm, starts
-from acron_wind.core.graphs import extreme_by
+from acron_wind.core.groups import extreme_by
 from support import garden
 from support.modelled import arc, heading, model, strip, tube
 from support.outside import field_data

@@ -6,8 +6,7 @@ from mathutils import Vector
 
 from acron_wind.blender.nodes.materials import new_material
 from acron_wind.blender.plant.studio import add_object, make_studio, rendered
-from acron_wind.core.colours import to_linear, to_srgb
-from acron_wind.trees.year.formula import LUMINANCE
+from acron_wind.core.colours import LUMINANCE, to_linear, to_srgb
 
 ANGLES = [
     *((azimuth, 0) for azimuth in (5, 77, 149, 221, 293)),

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from acron_wind.core.colours import srgb
 from acron_wind.skeleton import OrganKind, StemKind
 from acron_wind.trees import Species
 from acron_wind.trees.layers.sheet import as_painted, layer_sheet
@@ -12,7 +13,6 @@ from acron_wind.trees.meshing.surface import BARK, FLOWERS, FOLIAGE, FRUIT
 from acron_wind.trees.species.layers import ARRANGEMENTS, Flowers, Fruit
 from acron_wind.trees.styles import MESHERS, in_blossom
 from acron_wind.trees.textures import Picture
-from acron_wind.trees.textures.maps import srgb
 from acron_wind.wind.compliance import drag_areas
 from support.plants import Tree, make_tree
 

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from acron_wind.errors import ParameterError
 from acron_wind.scatter import placement
 from acron_wind.scatter.edges import inner_trees
+from acron_wind.scatter.footprint import Footprint
 from acron_wind.scatter.ground import Ground
 from acron_wind.scatter.habitat import Habitat, ImageMask
 from acron_wind.scatter.ledger import Ledger
 from acron_wind.scatter.placement import scatter
 from acron_wind.scatter.plan import Figure, KindPlan, Plan
 from acron_wind.scatter.settings import TIGHTEST, Rows, Rules, Scatter
-from acron_wind.scatter.triangles import Footprint
 
 
 def land(side, height=lambda x, y: 0 * x, cuts=1):

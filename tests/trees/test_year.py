@@ -5,12 +5,11 @@ from functools import cache
 import numpy as np
 import pytest
 
-from acron_wind.core.colours import to_linear
+from acron_wind.core.colours import srgb, to_linear
 from acron_wind.trees import Species
 from acron_wind.trees.meshing.surface import BARK, FLOWERS, FOLIAGE, FRUIT
 from acron_wind.trees.recipe import Recipe, Specimen
 from acron_wind.trees.textures import Picture, foliage_atlas
-from acron_wind.trees.textures.maps import srgb
 from acron_wind.trees.year.calendar import Dates, sheds
 from acron_wind.trees.year.formula import Term, organ_size, own_year, snow_cover
 from acron_wind.trees.year.images import CALENDAR, LEAVES, foliage_images, fruit_images

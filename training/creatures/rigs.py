@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from acron_wind.core.arrays import Floats, norm, smoothstep
+from acron_wind.core.polylines import along
 from acron_wind.direct.creature.anatomy import (
     CHAINS,
     HEAD,
@@ -20,7 +21,6 @@ from acron_wind.direct.creature.anatomy import (
     chains_of,
 )
 from acron_wind.direct.creature.skinning import girths
-from acron_wind.direct.splines import along
 
 from ..shapes import Mesh
 from .figure import Figure

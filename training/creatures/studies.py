@@ -9,11 +9,11 @@ import numpy as np
 
 from acron_wind.core.arrays import Floats, area_vectors, norm
 from acron_wind.core.rotations import matrices_of, matrices_of_turns, quaternions_of
+from acron_wind.core.triangles import surface_samples
 from acron_wind.direct.creature.anatomy import BONES, CHAINS, LAST, Anatomy
 from acron_wind.direct.creature.posing import Marks, Motion, reach
 from acron_wind.direct.creature.skinning import bone_weights
 from acron_wind.direct.request import GESTURES, Request
-from acron_wind.direct.shell import surface_samples
 from acron_wind.rig.fitting import fit_rigid
 
 from ..dataset import Recording

@@ -11,7 +11,8 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.arrays import Bools, Floats, Ints, norm
-from ...core.graphs import components, extreme_by
+from ...core.graphs import components
+from ...core.groups import extreme_by
 from ..plant.merging import LEVEL_NAME
 from ..plant.model import Plant, by_level
 from .reading import world_points

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from bpy.types import Mesh
 
-from ...core.arrays import Floats, Ints, norm, ragged, sum_by
+from ...core.arrays import Floats, Ints, norm, ragged
+from ...core.groups import least_by, mean_by
 from ...core.transforms import transformed
 from ...wind import Columns
 from ...wind.columns import with_anchors
@@ -160,10 +161,10 @@ def _follow_bending(joints: Joints, expected: Floats, position: Floats, slack: f
 def _anchor_shifts(island: Ints, before: Floats, position: Floats, anchor: Floats) -> Floats:
     """(vertices, 3) how far each one's leaf or twig has been carried. Smoothing carries none."""
     part = np.unique(np.column_stack([island, anchor]), axis=0, return_inverse=True)[1].ravel()
-    shift, counts = position - before, np.bincount(part)
-    mean = sum_by(part, shift, len(counts)) / counts[:, None]
-    spread = np.sqrt(np.bincount(part, norm(shift - mean[part]) ** 2) / counts)
-    innermost = np.lexsort((norm(before - anchor), part))[np.cumsum(counts) - counts]
+    shift = position - before
+    mean = mean_by(part, shift)
+    spread = np.sqrt(mean_by(part, norm(shift - mean[part]) ** 2))
+    innermost = least_by(part, norm(before - anchor), len(mean))
     is_carried = norm(mean) > spread + 1e-5 * np.ptp(before)
     shifts: Floats = (shift[innermost] * is_carried[:, None])[part]
     return shifts

@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Image, Mesh, Object
 
 from ...core.arrays import Floats
+from ...core.colours import LUMINANCE
 from ...core.transforms import transformed
 from ...errors import AcronError
 from ...scatter.ground import Ground
@@ -15,8 +16,6 @@ from ..data import meshes
 from ..data.images import read_pixels
 from ..data.objects import active_scene, is_placed, mesh_of, present
 from ..data.units import scene_unit
-
-BRIGHTNESS = np.array([0.2126, 0.7152, 0.0722], np.float32)
 
 
 def check_ground(ground: Object | None) -> Object:
@@ -59,7 +58,8 @@ class GroundReader:
         """What is black or clear in it has no plants."""
         if image.session_uid not in self._pictures:
             pixels = read_pixels(image)
-            values = np.nan_to_num(pixels[..., :3] @ BRIGHTNESS * pixels[..., 3]).clip(0, 1)
+            brightness = pixels[..., :3] @ np.array(LUMINANCE, np.float32)
+            values = np.nan_to_num(brightness * pixels[..., 3]).clip(0, 1)
             self._pictures[image.session_uid] = ImageMask(values, self._uv)
         return self._pictures[image.session_uid]
 

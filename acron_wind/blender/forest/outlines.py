@@ -6,10 +6,11 @@ import numpy as np
 from bpy.types import Collection, Object, Spline
 
 from ...core.arrays import Floats
+from ...core.polylines import along
 from ...core.transforms import transformed
 from ...errors import AcronError
+from ...scatter.footprint import Footprint
 from ...scatter.settings import Rules
-from ...scatter.triangles import Footprint
 from ..data import meshes
 from ..data.curves import control_points, smooth_line, splines_of, waypoints
 from ..data.objects import is_placed, mesh_of
@@ -69,8 +70,8 @@ def _line(spline: Spline, flatten: Floats) -> Floats:
     line = smooth_line(spline, STEPS)
     if line is None:  # In steps too, so that its width can change along a span.
         corners = waypoints(spline)
-        along = np.linspace(0, len(corners) - 1, (len(corners) - 1) * STEPS + 1)
-        line = np.column_stack([np.interp(along, range(len(corners)), x) for x in corners.T])
+        steps = np.arange((len(corners) - 1) * STEPS + 1) / STEPS
+        line = along(steps[::STEPS], corners, steps)
     return transformed(flatten, line)[:, :2]
 
 

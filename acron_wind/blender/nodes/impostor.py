@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Image, Material
 
+from ...core.colours import LUMINANCE
 from ...impostor import formula
 from ...impostor.baking import Impostor
 from ...trees.year import formula as year_formula
-from ...trees.year.formula import LUMINANCE, under_snow
+from ...trees.year.formula import under_snow
 from ...trees.year.images import CALENDAR
 from ..store.attributes import HULL_FRAME, HULL_PLACE
 from .graph import Graph, Inputs, Operand, Socket

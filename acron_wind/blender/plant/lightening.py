@@ -15,6 +15,7 @@ from bpy.types import DecimateModifier, Mesh
 from ...core import keys
 from ...core.arrays import Bools, Floats, Ints, area_vectors, dot, norm, sum_by, unit
 from ...core.graphs import components
+from ...core.groups import cell_numbers
 from ...core.transforms import transformed
 from ...impostor.coverage import covered_area, ray_spacing
 from ...impostor.points import Subject
@@ -191,7 +192,7 @@ class Lightener:
 
 def _pieces(cells: Floats, triangles: Ints, is_leaf: Bools) -> Ints:
     """(triangles,) numbered alike where they share a place, but for a leaf on its wood."""
-    place = np.rint(cells - cells.min(axis=0)).astype(np.int64) @ (1 << 41, 1 << 21, 2)
+    place = 2 * cell_numbers(np.rint(cells - cells.min(axis=0)).astype(np.int64))
     joints, joint = np.unique(place[triangles] + is_leaf[:, None], return_inverse=True)
     joint = joint.reshape(-1, 3)
     return components(len(joints), joint[:, 0].repeat(2), joint[:, 1:].ravel())[joint[:, 0]]

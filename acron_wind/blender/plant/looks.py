@@ -9,7 +9,7 @@ import bpy
 from bpy.types import Image, Material, ShaderNodeTexImage
 
 from ...core.arrays import Floats
-from ...core.colours import linear_of
+from ...core.colours import linear
 from ...core.digests import digest
 from ...core.parameters import Colour, Section
 from ...skeleton import OrganKind
@@ -122,7 +122,7 @@ class Look:
             marks.NODES.set(material := self._material_of(images), nodes)
         if unused := [image for image in {*earlier.values(), *painted.values()} if not image.users]:
             bpy.data.batch_remove(unused)
-        material.diffuse_color = cast(Any, (*linear_of(self.colour), 1))
+        material.diffuse_color = cast(Any, (*linear(self.colour), 1))
         self.note_occasion(material)
         return noted(material, self._made_digest)
 

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 import bpy
 import numpy as np
 
-from ...core.colours import code_of, linear_of
+from ...core.colours import code_of, linear
 from ...core.parameters import Choice, Colour, Flag, Number, Section, Text
 from .changes import Change
 
@@ -127,7 +127,7 @@ def _number_property(spec: Number, common: dict[str, Any]) -> object:
 
 def _to_blender(spec: object, value: Any) -> Any:
     if isinstance(spec, Colour):
-        return linear_of(value)
+        return tuple(linear(value).tolist())
     return radians(value) if isinstance(spec, Number) and spec.unit == "°" else value
 
 

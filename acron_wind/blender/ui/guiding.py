@@ -11,8 +11,7 @@ from bpy_extras import view3d_utils
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
-from ...core.arrays import norm
-from ...direct.splines import along
+from ...core.polylines import along, distances
 from ..data.objects import select_only
 from ..direct.ground import GroundUnder, goes_on_ground
 from ..direct.parts import followers, whole_creature
@@ -157,7 +156,7 @@ class ACRON_WIND_OT_draw_guide(_GuideOperator):
         if event.type == "LEFTMOUSE" and event.value == "RELEASE":
             stroke, self._stroke = np.array([*self._stroke, view[2]]), ()
             if len(stroke) > 2:
-                passed = np.cumsum([0, *norm(np.diff(stroke, axis=0))])
+                passed = distances(stroke)
                 at = np.linspace(0, passed[-1], max(4, round(passed[-1] / WAYPOINT_PIXELS)))
                 return bool(self.keep(along(passed, np.array(shown), at)))
         return event.type in ("RET", "SPACE") and len(shown) > 2 and self.keep(shown[:-1])

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...core.arrays import Floats, Ints, area_vectors, dot, norm, ragged, unit
-from ..shell import surface_samples
+from ...core.triangles import blended, surface_samples
 
 CANDIDATES, CELL = 6000, 1 / 22
 """Each cell, of this share of the mesh's size, gives a point before any gives a second."""
@@ -24,7 +24,7 @@ class Cloud(NamedTuple):
     def of(cls, position: Floats, triangles: Ints, count: int, seed: int = 0) -> Self:
         vector, random = area_vectors(position, triangles), np.random.default_rng(seed)
         triangle, weights = surface_samples(norm(vector), CANDIDATES)
-        point = np.einsum("sc,scx->sx", weights, position[triangles[triangle]])
+        point = blended(weights, position[triangles[triangle]])
         place = (point - point.min(axis=0)) / (CELL * np.ptp(point, axis=0).max())
         cell = (place + random.random(3)).astype(np.int64) @ [1 << 12, 1 << 6, 1]
         order = np.argsort(cell + random.random(len(cell)))
@@ -34,8 +34,7 @@ class Cloud(NamedTuple):
         return cls(point[rows], normal[rows], triangles[triangle[rows]], weights[rows])
 
     def blend(self, at_vertices: Floats) -> Floats:
-        blended: Floats = np.einsum("sc,scx->sx", self.weights, at_vertices[self.corners])
-        return blended
+        return blended(self.weights, at_vertices[self.corners])
 
 
 def outwards(position: Floats, triangles: Ints) -> float:

@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 
 from ...core.arrays import Floats, Ints, area_vectors, dot, ragged, sides, sum_by, unit
-from ...core.graphs import components, extreme_by, mean_by
+from ...core.graphs import components
+from ...core.groups import extreme_by, mean_by
 from ...core.rotations import turned
 from ...rig import Skin
 from ..learned.net import ArrayNet

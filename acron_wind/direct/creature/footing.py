@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...core.arrays import UP, Bools, Floats, share_within
-from ...core.graphs import mean_by
-from ..splines import along
+from ...core.groups import mean_by
+from ...core.polylines import along
 from .anatomy import CHAIN_OF, CHAINS, HEAD, LAST, NECK, RANK, SPINE, Anatomy
 from .flesh import Flesh
 from .posing import Marks, Motion, reach

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.arrays import Floats, dot, norm, smoothstep
+from ...core.polylines import project
 from .anatomy import BONES, Anatomy, bones_of
 
 JOINT_WIDTH, WIDEST = 1.2, 0.5
@@ -45,6 +46,4 @@ def bone_weights(anatomy: Anatomy, point: Floats, share: Floats) -> Floats:
 def _nearest(anatomy: Anatomy, chain: int, point: Floats) -> tuple[Floats, Floats]:
     """(points, its bones) the share of the way along each, and the distance from there."""
     start, end = anatomy.start[bones_of(chain)], anatomy.end[bones_of(chain)]
-    run, arm = end - start, point[:, None] - start
-    along = (dot(arm, run) / (dot(run, run) + 1e-12)).clip(0, 1)
-    return along, norm(arm - along[..., None] * run)
+    return project(start, end, point[:, None])

@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...core.arrays import TAU, UP, Bools, Floats, norm, smoothstep
+from ...core.polylines import along, distances
 from ...core.rotations import matrices_of_turns, turned
-from ..splines import along
 from .anatomy import BONES, CHAIN_OF, FIRST, FORWARDS, IS_LIMB, PARENT, Anatomy
 from .posing import Marks, Motion
 
@@ -87,7 +87,7 @@ def striding(steps: Floats, stride: float, frames_a_stride: float) -> tuple[Floa
 def in_leaps(route: Floats, is_aloft: Bools) -> Floats:
     """The same (frames, 3) way, covered only while it is off the ground."""
     flown = np.cumsum(is_aloft) - is_aloft[0]
-    way = np.cumsum(norm(np.diff(route, axis=0, prepend=route[:1])))
+    way = distances(route)
     places = flown / flown[-1] * way[-1] if flown[-1] else way
     return along(way, route, places)
 

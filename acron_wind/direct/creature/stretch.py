@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.arrays import Floats, Ints, edge_lengths, norm
-from ...core.graphs import extreme_by
+from ...core.groups import extreme_by
 
 MOST_STRETCH = 0.18
 SWEEPS, MOST_GROUPS = 20, 16

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...core.arrays import Floats, Ints, norm, sum_by
-from ...core.graphs import extreme_by
+from ...core.groups import extreme_by
 from ...core.rotations import continuous, matrices_of, quaternions_of
 from ...rig import Pose, Rig, Skin
 from ...rig.fitting import fit_skinned

@@ -11,8 +11,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...core.arrays import UP, Bools, Floats, Ints, dot, norm, runs, unit
-from ...core.graphs import extreme_by
+from ...core.groups import extreme_by
 from ...core.rotations import matrices_of
+from ...core.spirals import GOLDEN
 from ...rig import Clip, Pose, Rig, Skin
 from ...rig.skin import WEIGHT_STEPS
 from ...wind.array_maths import ArrayMaths
@@ -223,5 +224,4 @@ def _rows_of(skin: Skin, rows: Ints) -> Skin:
 
 def _some_frames(clip: Clip, count: int) -> Ints:
     """Unevenly spaced, so that no frequency looks like another or like a steady lean."""
-    golden = (5**0.5 - 1) / 2
-    return np.unique((np.arange(count) * golden % 1 * len(clip.head)).astype(np.int64))
+    return np.unique((np.arange(count) * GOLDEN % 1 * len(clip.head)).astype(np.int64))

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Ints, norm, unit
-from ...core.graphs import extreme_by, tops
+from ...core.graphs import tops
+from ...core.groups import extreme_by
+from ...core.polylines import project
 from ...errors import ParameterError
 from ..cylinders import Cylinders
-from ..search import project
 from .headings import UNITS
 from .sheet import Spreadsheet
 

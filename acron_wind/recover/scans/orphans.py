@@ -6,9 +6,10 @@ from itertools import product
 import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints, norm, ragged
-from ...core.graphs import least_by, tops
+from ...core.graphs import tops
+from ...core.groups import cell_numbers, least_by
+from ...core.polylines import project, segment_samples
 from ..cylinders import Cylinders
-from ..search import project
 
 STOUT = 0.25
 """The share of the thickest trunk's radius that another tree's has at least."""
@@ -85,14 +86,11 @@ class _Grid:
 
     def __init__(self, wood: Cylinders, reach: float, preferred: Ints) -> None:
         self._size = 2 * reach
-        count = np.ceil(wood.length[preferred] / reach).clip(1).astype(np.int64)
-        row, step = ragged(count)
-        cylinder, share = preferred[row], (step + 0.5) / count[row]
-        point = wood.start[cylinder] + (wood.end - wood.start)[cylinder] * share[:, None]
+        row, point = segment_samples(wood.start[preferred], wood.end[preferred], reach)
         _, first = np.unique(_keys(point / self._size * PARTS), return_index=True)
         cell = _keys(point[first] / self._size)
         order = cell.argsort()
-        self._cell, self._cylinder = cell[order], cylinder[first[order]]
+        self._cell, self._cylinder = cell[order], preferred[row[first[order]]]
 
     def near(self, points: Floats, shift: tuple[int, ...]) -> tuple[Ints, Ints]:
         """Pairs of a point's row and a cylinder, from one of the eight cells round each point."""
@@ -104,5 +102,4 @@ class _Grid:
 
 def _keys(places: Floats) -> Ints:
     """One number for each unit cube."""
-    keys: Ints = np.floor(places).astype(np.int64) @ np.array([1, 2**21, 2**42])
-    return keys
+    return cell_numbers(np.floor(places).astype(np.int64))

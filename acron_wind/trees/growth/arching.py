@@ -4,7 +4,8 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import TAU, UP, mix, unit
-from .shoots import Shoots, compass, midpoints
+from ...core.spirals import compass
+from .shoots import Shoots, midpoints
 
 MOST_TURN, ONSET = np.radians(150), 3.6
 """Of a tip at an `arch` of 1, and the power of its length by which a trunk comes round to that."""

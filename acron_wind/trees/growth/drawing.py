@@ -9,6 +9,7 @@ import numpy as np
 from ...core import keys
 from ...core.arrays import Floats, Ints, along_paths, nearest_rotations, norm, path_length
 from ...core.digests import digest
+from ...core.polylines import along, distances
 from ...errors import AcronError, TooLargeError
 from .shoots import Shoots, segments_at
 
@@ -124,12 +125,12 @@ def _check_count(strokes: int) -> None:
 
 def _evenly(points: Floats, shares: Floats) -> Floats:
     """(shares, 3) the points at these shares of a stroke's length."""
-    distance = np.concatenate([[0], np.cumsum(norm(np.diff(points, axis=0)))])
+    distance = distances(points)
     if not distance[-1] <= LONGEST_STROKE:
         raise AcronError(
             f"A stroke is {distance[-1]:,.0f} m long, and the limit is {LONGEST_STROKE:.0f} m."
         )
-    return np.stack([np.interp(shares * distance[-1], distance, axis) for axis in points.T], 1)
+    return along(distance, points, shares * distance[-1])
 
 
 def drawn_trunks(strokes: list[Stroke], key: keys.Keys) -> Shoots:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, along_paths, ragged, sum_by
+from ...core.arrays import Bools, Floats, along_paths, sum_by
+from ...core.triangles import Lattice
 from ...errors import AcronError
 
 CELLS = 128
@@ -21,18 +22,11 @@ class Envelope:
         self.cell = np.maximum(triangles.max(axis=(0, 1)) - self.low, 1e-6) / CELLS
         # The odd shift keeps the vertical rays off the edges of a regular mesh.
         corners = (triangles - self.low) / self.cell - np.array([0.50013, 0.50029, 0.5])
-        low = np.ceil(corners[..., :2].min(axis=1)).astype(np.int64)
-        span = np.floor(corners[..., :2].max(axis=1)).astype(np.int64) - low + 1
-        if span.prod(axis=1).sum() > MAX_SAMPLES:
+        lattice = Lattice(corners[..., :2])
+        if lattice.rays.sum() > MAX_SAMPLES:
             raise AcronError("The envelope has too many overlapping faces. Use a simpler mesh.")
-        face, rank = ragged(span.prod(axis=1))
-        ray = low[face] + np.stack(np.divmod(rank, span[face, 1]), axis=1)
-
-        x, y = (corners[face, :, axis] - ray[:, axis, None] for axis in (0, 1))
-        share = np.roll(x, -1, 1) * np.roll(y, -2, 1) - np.roll(x, -2, 1) * np.roll(y, -1, 1)
-        hit = (share > 0).all(axis=1) | (share < 0).all(axis=1)
-        share, ray = share[hit], ray[hit]
-        height = (share * corners[face[hit], :, 2]).sum(axis=1) / share.sum(axis=1)
+        face, ray, share = lattice.hits()
+        height = (share * corners[face, :, 2]).sum(axis=1) / share.sum(axis=1)
         layer = np.floor(height).astype(np.int64) + 1
         voxel = (ray[:, 0] * CELLS + ray[:, 1]) * (CELLS + 1) + layer
         turns = sum_by(voxel, np.sign(share[:, 0]), CELLS**2 * (CELLS + 1)).astype(np.int16)

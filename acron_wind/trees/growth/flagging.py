@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arrays import UP, Floats, across, dot, mix, smoothstep, unit
+from ...core.spirals import compass
 from ...skeleton import Organs, Skeleton, StemKind
 from ..species.form import Shape
-from .shoots import Shoots, compass, midpoints
+from .shoots import Shoots, midpoints
 
 TRUNK_LEAN, TOP_BEND = 0.12, 1.1
 """The slopes that a trunk gets at its foot, and in addition at its top."""

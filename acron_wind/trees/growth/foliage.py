@@ -6,14 +6,15 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import TAU, UP, Floats, across, ragged, sum_by, unit
-from ...core.graphs import extreme_by
+from ...core.groups import extreme_by
+from ...core.spirals import GOLDEN_ANGLE
 from ...errors import TooLargeError
 from ...skeleton import Organs, Skeleton, StemEnd, StemKind, ancestor_at
 from ..species.traits import Traits
 from .envelope import Envelope
 from .fronds import bearing_less, with_fronds
 from .light import Light
-from .shoots import GOLDEN_ANGLE, around, tilted
+from .shoots import around, tilted
 
 MAX_SPRAYS = 200_000
 BREAST_HEIGHT = 1.3

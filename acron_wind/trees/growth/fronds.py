@@ -9,11 +9,12 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import TAU, UP, Bools, Floats, across, cross, mix, norm, ragged, sum_by, unit
+from ...core.spirals import GOLDEN_ANGLE
 from ...errors import TooLargeError
 from ...skeleton import Organs, Skeleton, StemEnd, StemKind, ancestor_at, cut_back
 from ..species.traits import Traits
 from .flagging import flagged
-from .shoots import GOLDEN_ANGLE, Shoots, around, midpoints, tilted, trace
+from .shoots import Shoots, around, midpoints, tilted, trace
 
 MAX_FRONDS = 5_000
 PANELS = 4

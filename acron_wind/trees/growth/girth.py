@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.arrays import Bools, Floats
+from ...core.groups import mean_by
 from ...skeleton import Skeleton, ancestor_at, subtree_sum
 from ..species.traits import Traits
 from ..textures.spray import SHOOT_RADIUS
@@ -65,7 +66,7 @@ def _evening(skeleton: Skeleton, area: Floats, is_leader: Bools) -> Floats:
     np.maximum.at(start, trunk, skeleton.previous[skeleton.base[rivals]] + 1)
     leaders = np.concatenate([rivals, np.unique(trunk)])
     fork, own = np.append(trunk, np.unique(trunk)), area[np.minimum(start, skeleton.tip)[leaders]]
-    mean = np.bincount(fork, own)[fork] / np.bincount(fork)[fork]
+    mean = mean_by(fork, own)[fork]
     factor = np.ones(skeleton.stems)
     factor[leaders] = np.clip(
         (mean / np.maximum(own, 1e-12)) ** EVENING, 1 / MOST_EVENED, MOST_EVENED

@@ -23,7 +23,8 @@ from ...core.arrays import (
     sideways,
     unit,
 )
-from ...core.graphs import extreme_by, least_by, mean_by
+from ...core.groups import cell_numbers, extreme_by, least_by, mean_by
+from ...core.polylines import along, distances
 from ...errors import AcronError, TooLargeError
 from ...skeleton import Organs, Skeleton, StemKind
 from ..species.form import Shape
@@ -111,7 +112,7 @@ def _lines(shape: Shape, handwork: Handwork, ground: Terrain, step: float) -> li
         return [line + np.outer(ground.height(line), UP)]
     lines = []
     for _, stroke in sorted(handwork.strokes.items()):
-        run = np.append(0, np.cumsum(norm(np.diff(stroke[:, :2], axis=0))))
+        run = distances(stroke[:, :2])
         if run[-1] >= 2 * step:
             kept = np.unique(run[run < run[-1] - step] // step, return_index=True)[1]
             lines.append(stroke[np.append(kept, -1)])
@@ -148,17 +149,16 @@ def _patches(tip: Floats, outwards: Floats, side: float, depth: float) -> tuple[
 def _cube(points: Floats, side: float) -> Ints:
     """(n,) a number for each one's cube, which outlasts changes elsewhere in the hedge."""
     # The odd shift keeps a face that lies on a round figure out of two cubes at once.
-    cube: Ints = np.floor((points + 0.0137) / side).astype(np.int64) @ (1 << 40, 1 << 20, 1)
-    return cube
+    return cell_numbers(np.floor((points + 0.0137) / side).astype(np.int64))
 
 
 def _feet_along(lines: list[Floats], gap: float) -> Floats:
     feet = []
     for line in lines:
-        run = np.append(0, np.cumsum(norm(np.diff(line, axis=0))))
+        run = distances(line)
         count = max(round(run[-1] / gap), 1)
         places = (np.arange(count) + 0.5) * run[-1] / count
-        feet.append(np.stack([np.interp(places, run, axis) for axis in line.T], axis=1))
+        feet.append(along(run, line, places))
     return np.vstack(feet)
 
 

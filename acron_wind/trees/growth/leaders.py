@@ -9,9 +9,10 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import TAU, Floats, along_paths, smoothstep, unit
+from ...core.spirals import compass
 from ..species.traits import Traits
 from .crown import Crown
-from .shoots import Shoots, compass, crookedness, midpoints, segments_at, trace, wander
+from .shoots import Shoots, crookedness, midpoints, segments_at, trace, wander
 
 HEIGHT_VARIETY, ANGLE_VARIETY, TURN_VARIETY = 0.15, 0.15, 0.3
 """The first two are shares, and the last radians."""

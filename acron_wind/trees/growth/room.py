@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from ...core.arrays import TAU, UP, Bools, Floats, dot, mix, norm, smoothstep, unit
+from ...core.spirals import compass
 from ...skeleton import Organs, Skeleton, StemKind, prune
 from ..species.traits import Traits
 from .arching import arched
 from .flagging import turned
 from .fronds import bearing_less
 from .girth import stoutness_at_age
-from .shoots import Shoots, compass, midpoints
+from .shoots import Shoots, midpoints
 from .site import Neighbour, Site
 
 TRUNK_LEAN, LIMB_TURN = 0.2, 0.45

@@ -4,11 +4,11 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import TAU, Floats, Ints, mix, smoothstep
+from ...core.spirals import compass
 from ...skeleton import Skeleton, StemKind
 from ..species.traits import Traits
 from .foot import Foot
 from .grafting import grafted
-from .shoots import compass
 from .terrain import Terrain
 
 SEGMENTS = 12

@@ -23,6 +23,7 @@ from ...core.arrays import (
     smoothstep,
     unit,
 )
+from ...core.spirals import GOLDEN_ANGLE, compass
 from ...core.tables import Table, filled
 from ...errors import TooLargeError
 from ..species.form import Branching
@@ -33,7 +34,6 @@ from .light import Light
 MAX_STEMS = 60_000
 SEGMENTS = (24, 14, 7, 3)
 """In a stem of each level. Deeper ones have as many as the last."""
-GOLDEN_ANGLE = np.radians(137.5)
 SHORTEST_SHARE = 0.4
 """The crown's outline leaves a branch or twig at least this share of its length."""
 SHORTEST_LIMB, SHORTEST_TOP = 0.03, 0.1
@@ -326,7 +326,3 @@ def crookedness(traits: Traits) -> float:
 def midpoints(level: int) -> Floats:
     """(segments, 1) how far along its stem the middle of each segment is."""
     return (np.arange(segments_at(level))[:, None] + 0.5) / segments_at(level)
-
-
-def compass(azimuth: Floats) -> Floats:
-    return np.stack([np.cos(azimuth), np.sin(azimuth), np.zeros_like(azimuth)], axis=-1)

@@ -9,12 +9,13 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import TAU, UP, Bools, Floats, Ints, mix, ragged, sideways, unit
+from ...core.spirals import GOLDEN_ANGLE, compass
 from ...skeleton import Organs, Skeleton, StemKind
 from ..species.traits import Traits
 from .assembly import assemble
 from .crown import height_at_age
 from .handwork import Handwork
-from .shoots import GOLDEN_ANGLE, Shoots, compass, trace
+from .shoots import Shoots, trace
 from .terrain import Terrain
 
 SEGMENTS = 8

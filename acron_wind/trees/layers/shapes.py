@@ -8,8 +8,8 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import TAU, Floats, cross, sideways, unit
+from ...core.spirals import GOLDEN_ANGLE
 from ...skeleton import OrganKind
-from ..growth.shoots import GOLDEN_ANGLE
 from ..meshing.canopy import OwnOrgan
 from ..species.layers import Flowers, Fruit, Layer
 

@@ -9,10 +9,12 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ...core.arrays import Floats, Ints, cross, mix, norm, unit
+from ...core.colours import srgb
+from ...core.images import bled
 from ...core.threads import in_parallel
 from ..species.layers import Flowers, Fruit, Layer
 from ..textures import Maps, Picture
-from ..textures.maps import blank, bled, grey, mixed, normal_map, planes, srgb
+from ..textures.maps import blank, grey, mixed, normal_map, planes
 from .shapes import Cluster, cluster_of, member
 from .skins import paint_skin
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import TAU, Floats, mix, smoothstep
+from ...core.colours import srgb
 from ..species.layers import Flowers, Fruit, Layer
 from ..textures import Picture
-from ..textures.maps import srgb
 from ..textures.raster import noise
 from .shapes import PETAL_REACH
 

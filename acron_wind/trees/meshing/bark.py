@@ -4,9 +4,9 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import TAU, Floats, mix, smoothstep, unit
+from ...core.colours import linear
 from ...skeleton import StemKind
 from ...wind import Binding, twig_weights
-from ..textures import linear
 from .bole import Boles, OwnBark
 from .builder import MeshBuilder, TreeMesh
 from .rings import COLLAR_SIDES, PLAIN

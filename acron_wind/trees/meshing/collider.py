@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.arrays import TAU, Floats
+from ...core.spirals import compass
 from ...skeleton import Skeleton, StemKind, ancestor_at
 
 SIDES, RINGS = 8, 6
@@ -33,7 +34,7 @@ def trunk_outline(skeleton: Skeleton) -> Floats:
     top = np.maximum(lowest_limb[trunks], np.minimum(HEAD_HEIGHT, skeleton.length[trunks] / 2))
     site = skeleton.site_at(trunks.repeat(RINGS), np.outer(top, np.linspace(0, 1, RINGS)).ravel())
     angle = TAU * np.arange(SIDES) / SIDES
-    ring = np.stack([np.cos(angle), np.sin(angle), np.zeros(SIDES)], axis=1) / np.cos(np.pi / SIDES)
+    ring = compass(angle) / np.cos(np.pi / SIDES)
     centre, radius = skeleton.point_at(site), skeleton.sample(skeleton.radius, site)
     outline: Floats = (centre[:, None] + ring * radius[:, None, None]).reshape(-1, 3)
     return outline

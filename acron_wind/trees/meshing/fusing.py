@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import TAU, Bools, Floats, Ints, ragged, starts, sum_by
-from ...core.graphs import least_by, sum_above, tops
+from ...core.graphs import sum_above, tops
+from ...core.groups import least_by
 from .junctions import Junctions
 
 MARGIN = 0.85

@@ -5,9 +5,9 @@ import numpy as np
 from ...core import keys
 from ...core.arrays import TAU, Floats, Ints, mix
 from ...core.graphs import sum_above
+from ...core.images import halved
 from ...skeleton import StemKind
 from ..species.traits import Traits
-from ..textures.maps import halved
 from .bole import Boles
 from .junctions import Junctions
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints, mix
-from ...core.graphs import extreme_by
+from ...core.groups import extreme_by
 from ...skeleton import Organs, Skeleton
 from ...skeleton.reduce import down_to
 from ..species.traits import Traits

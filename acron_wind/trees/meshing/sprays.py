@@ -4,10 +4,10 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import Floats, Ints, norm
+from ...core.colours import linear
 from ...skeleton import Organs
 from ...wind import Binding
 from ...wind.binding import CARD_FLUTTER
-from ..textures import linear
 from ..textures.atlas import WARMTH_STEP, leaf_tones
 from ..textures.palette import within_one
 from .builder import MeshBuilder, TreeMesh

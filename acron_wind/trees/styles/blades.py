@@ -18,7 +18,7 @@ from ...core.arrays import (
     sum_by,
     unit,
 )
-from ...core.graphs import extreme_by
+from ...core.groups import extreme_by
 from ...skeleton import Organs, Skeleton, ancestor_at
 from ..meshing.thinning import spread_out
 from ..textures.fronds import FAN_SPREAD

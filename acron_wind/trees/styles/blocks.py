@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import TAU, Floats, Ints, mix, norm
-from ...core.graphs import mean_by
+from ...core.groups import mean_by
 from .clumps import clustered
 from .habit import Habit
 from .solids import Solids, loft, riding

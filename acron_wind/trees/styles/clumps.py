@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import Floats, Ints, dot, mix, norm, share_within
-from ...core.graphs import least_by, mean_by
+from ...core.groups import covariance_by, least_by, mean_by
 from ...core.tables import Table
 from ...skeleton import ancestor_at, subtree_sum
 from .habit import Habit
@@ -51,10 +51,10 @@ class Clumps(Table):
         size = np.bincount(clump)[:, None]
         centre = mean_by(clump, points)
         arm = points - centre[clump]
-        spread = mean_by(clump, (arm[:, :, None] * arm[:, None]).reshape(-1, 9))
+        spread = covariance_by(clump, arm, arm)
         # Upright masses look calmer than tilted ones.
         tilt, rounding = (1.0, 0.0) if habit.has_canes else (0.4, ROUNDING)
-        spread = spread.reshape(-1, 3, 3) * np.array([[1, 1, tilt], [1, 1, tilt], [tilt, tilt, 1]])
+        spread = spread * np.array([[1, 1, tilt], [1, 1, tilt], [tilt, tilt, 1]])
         variance, ways = np.linalg.eigh(spread)
         radii = REACH * np.sqrt(variance.clip(0) + (0.22 * habit.spray) ** 2)
         radii = mix(radii, radii[:, 1:].mean(axis=1, keepdims=True), np.array(rounding))

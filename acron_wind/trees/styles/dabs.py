@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import Floats, mix
-from ..growth.shoots import GOLDEN_ANGLE
+from ...core.spirals import GOLDEN_ANGLE
 from ..species.leaf import Leaf
 from .habit import NEEDLES
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import Floats, cross, mix, norm, sideways, starts, sum_by, unit
-from ...core.colours import code_of, to_linear
+from ...core.colours import code_of, srgb, to_linear
 from ...skeleton import OrganKind, Skeleton
 from ..layers.meshing import MATERIALS
 from ..layers.sheet import bounds_of
@@ -15,7 +15,6 @@ from ..meshing.builder import TreeMesh
 from ..meshing.surface import FOLIAGE, Surface
 from ..species.layers import Flowers, Fruit, Layer
 from ..species.traits import Traits
-from ..textures.maps import srgb
 from ..year.calendar import blossom_colour
 from .images import opaque, swatch_uv, swatches
 

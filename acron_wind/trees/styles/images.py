@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...core.arrays import Floats, mix, smoothstep, unit
+from ...core.colours import srgb
 from ..species.bark import Bark
 from ..species.leaf import ATLAS_PIXELS, Leaf
 from ..textures import bark_maps, foliage_atlas
-from ..textures.maps import srgb
 from ..textures.palette import palette
 from ..textures.raster import blurred
 from .dabs import paint_dabs

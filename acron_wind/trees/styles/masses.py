@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import TAU, Floats, Ints, area_vectors, dot, mix, ragged, unit
-from ..growth.shoots import GOLDEN_ANGLE
+from ...core.spirals import GOLDEN_ANGLE
 from .clumps import Clumps
 from .habit import Habit
 from .solids import Solids, loft, riding

@@ -5,9 +5,9 @@ from colorsys import rgb_to_hsv
 import numpy as np
 
 from ...core.arrays import Floats, mix
+from ...core.colours import srgb
 from ..species.bark import Bark
 from ..species.leaf import Leaf
-from ..textures.maps import srgb
 from ..textures.palette import palette
 
 WARM, COOL = 55.0, 230.0

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arrays import UP, unit
-from ..growth.shoots import GOLDEN_ANGLE, compass
+from ...core.spirals import GOLDEN_ANGLE, compass
 from .habit import Habit
 from .solids import Solids
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.arrays import Floats, Ints, area_vectors, sum_by, unit
-from ...core.graphs import extreme_by
+from ...core.groups import extreme_by
 from ...core.tables import Table
 from ...skeleton import OrganKind, Skeleton
 from ...wind import Binding

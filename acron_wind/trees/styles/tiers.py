@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import TAU, UP, Floats, mix, norm, ragged
+from ...core.spirals import compass
 from .habit import Habit
 from .solids import Solids, loft, riding
 
@@ -69,7 +70,7 @@ def _skirt(
 
     height = mix(hem, apex, up)
     position: Floats = habit.skeleton.point_at(habit.on_trunk(height)) * (1, 1, 0)
-    position += np.column_stack([np.cos(angle), np.sin(angle), 0 * angle]) * (reach * out)[:, None]
+    position += compass(angle) * (reach * out)[:, None]
     position += UP * height[:, None]
     return Solids(
         position,

@@ -2,7 +2,7 @@
 
 from .atlas import BOUGH, LEAF, SPRAYS, foliage_atlas, tile_alpha, tile_covers, tile_uv
 from .bark import BARK_ASPECT, BARK_VERSION, bark_maps, bark_relief
-from .maps import Maps, linear
+from .maps import Maps
 from .picture import Picture
 
 __all__ = [
@@ -16,7 +16,6 @@ __all__ = [
     "bark_maps",
     "bark_relief",
     "foliage_atlas",
-    "linear",
     "tile_alpha",
     "tile_covers",
     "tile_uv",

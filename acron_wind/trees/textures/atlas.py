@@ -10,11 +10,12 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import UP, Floats, Ints, across, cross, unit
+from ...core.images import doubled, halved
 from ...core.threads import in_parallel
 from ..species.leaf import ATLAS_PIXELS, Leaf
 from .canvas import ALPHA, BLADE, PALE, PIGMENTS, SLOPE, WARM, WOOD, Canvas
 from .leaves import paint_leaf
-from .maps import Maps, doubled, grey, halved, mixed, normal_map, planes, unpainted
+from .maps import Maps, grey, mixed, normal_map, planes, unpainted
 from .palette import palette, within_one
 from .picture import Picture
 from .spray import Spray, lay_out, lay_out_bough, without_leaves

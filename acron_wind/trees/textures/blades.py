@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core import keys
-from ...core.arrays import Floats, mix, norm, smoothstep, unit
+from ...core.arrays import Floats, mix, smoothstep, unit
+from ...core.polylines import along, distances
 
 Point = tuple[float, float]
 OUTLINE_POINTS, VEIN_POINTS = 400, 8
@@ -78,9 +79,8 @@ class Blade:
         for _ in range(4):
             cuts = mix(points[:-1, None], points[1:, None], np.array([[0.25], [0.75]]))
             points = np.concatenate([points[:1], cuts.reshape(-1, 2), points[-1:]])
-        run = np.append(0, norm(np.diff(points, axis=0)).cumsum())
-        even = np.linspace(0, run[-1], OUTLINE_POINTS)
-        return np.stack([np.interp(even, run, column) for column in points.T], axis=1)
+        run = distances(points)
+        return along(run, points, np.linspace(0, run[-1], OUTLINE_POINTS))
 
     def _toothed(self, key: keys.Keys) -> Floats:
         points, share = self._smooth(), np.linspace(0, 1, OUTLINE_POINTS)

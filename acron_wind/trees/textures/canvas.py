@@ -9,7 +9,8 @@ from typing import Self
 import numpy as np
 
 from ...core.arrays import Floats, Ints, unit
-from .maps import blank, halved, planes, unpainted
+from ...core.images import halved
+from .maps import blank, planes, unpainted
 from .raster import blurred, in_pixels, lines
 
 PIGMENTS, SLOPE, ALPHA, SHADOW = slice(0, 4), slice(4, 6), 6, 7

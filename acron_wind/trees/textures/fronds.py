@@ -10,6 +10,7 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import Floats, Ints, mix, smoothstep
+from ...core.images import edge
 from .canvas import Canvas
 from .raster import noise
 
@@ -32,7 +33,7 @@ def _pleated(size: int) -> Canvas:
     out, split = radius / length, 0.5 + 0.12 * _luck("split", pleat)
     width = 0.5 - 0.5 * ((out - split) / (1 - split)).clip(0) ** 0.85
     pixels = radius * (FAN_RADIUS * size * 2 * FAN_SPREAD / PLEATS)
-    alpha = np.where(out < split, 1, _edge((width - np.abs(place)) * pixels))
+    alpha = np.where(out < split, 1, edge((width - np.abs(place)) * pixels))
     alpha *= (np.abs(angle) < FAN_SPREAD) & (out < 1)
     fold = np.clip(place * 8, -1, 1) * 0.55
     return Canvas.of_blade(
@@ -55,8 +56,8 @@ def _paddle(size: int) -> Canvas:
     depth = smoothstep(0.7, 1.1, _luck("split", vein)) * 0.7
     split = (off / np.maximum(width, 1e-3) - 1 + depth).clip(0) * (depth > 0)
     inside = (width - off) * size / 2 + noise(_KEY, 40, size) * size / 300
-    alpha = _edge(inside) * _edge((np.abs(place) - 0.3 * split) * size / 44 + (split == 0))
-    midrib = _edge((mix(0.075, 0.008, y) - off) * size / 2)
+    alpha = edge(inside) * edge((np.abs(place) - 0.3 * split) * size / 44 + (split == 0))
+    midrib = edge((mix(0.075, 0.008, y) - off) * size / 2)
     ribs, fine = np.sin(2 * np.pi * place), np.sin(6 * np.pi * place)
     patches = noise(_KEY, 5, size)
     return Canvas.of_blade(
@@ -81,8 +82,8 @@ def _pinna(size: int) -> Canvas:
     place = place - 0.2 * out**2 * (_luck("bend", pinna) - 0.3)
     lobe = np.abs(np.sin(np.pi * (off * 13 - 0.7 * np.abs(place))))
     width = 0.5 * (1 - out**2.2).clip(0) ** 0.8 * (0.3 + 0.7 * lobe**0.6)
-    alpha = _edge((width - np.abs(place)) * size / PINNAE) * (out < 1) * (y > STUB)
-    midrib = _edge((mix(0.03, 0.008, y) - off) * size / 2) * (y < 0.98)
+    alpha = edge((width - np.abs(place)) * size / PINNAE) * (out < 1) * (y > STUB)
+    midrib = edge((mix(0.03, 0.008, y) - off) * size / 2) * (y < 0.98)
     return Canvas.of_blade(
         np.maximum(alpha, midrib),
         tone=0.8 + 0.14 * _luck("tone", pinna) + 0.12 * lobe + 0.1 * out,
@@ -103,8 +104,8 @@ def _frond(size: int) -> Canvas:
     out = off / (length * (0.99 - 0.14 * _luck("length", leaflet)))
     width = np.interp(out, [0, 0.2, 0.55, 1], [0.3, 0.44, 0.38, 0.03])
     width *= mix(0.4, 1.0, smoothstep(0, 0.15, along))
-    alpha = _edge((width - np.abs(place)) * size / LEAFLETS) * (out < 1) * (y > STUB)
-    midrib = _edge((mix(0.06, 0.012, y) - off) * size / 2)
+    alpha = edge((width - np.abs(place)) * size / LEAFLETS) * (out < 1) * (y > STUB)
+    midrib = edge((mix(0.06, 0.012, y) - off) * size / 2)
     return Canvas.of_blade(
         np.maximum(alpha, midrib),
         tone=0.86 + 0.2 * _luck("tone", leaflet) + 0.08 * np.sign(place),
@@ -130,10 +131,6 @@ def _counted(share: Floats, count: int) -> tuple[Ints, Floats]:
 
 def _luck(purpose: str, band: Ints) -> Floats:
     return keys.uniform(_KEY, purpose, np.arange(band.max() + 1)).astype(np.float32)[band]
-
-
-def _edge(inside: Floats) -> Floats:
-    return (inside + 0.5).clip(0, 1)
 
 
 FRONDS: dict[str, Callable[[int], Canvas]] = {

@@ -57,35 +57,3 @@ def mixed(shares: Floats, mixing: Floats) -> Floats:
     """(m, ...) from (n, ...) planes and what each becomes, (n, m)."""
     product: Floats = np.dot(mixing.astype(np.float32).T, shares.reshape(len(shares), -1))
     return product.reshape(len(product), *shares.shape[1:])
-
-
-def srgb(code: str) -> Floats:
-    """(3,) from a code such as "#4a7023"."""
-    return np.frombuffer(bytes.fromhex(code[1:]), np.uint8).astype(np.float32) / 255
-
-
-def linear(code: str) -> Floats:
-    return srgb(code) ** 2.2
-
-
-def halved(image: Floats) -> Floats:
-    return (image[::2, ::2] + image[1::2, ::2] + image[::2, 1::2] + image[1::2, 1::2]) / 4
-
-
-def doubled(image: Floats) -> Floats:
-    """Each pixel as four, stored as they were."""
-    rows, columns, *channels = image.shape
-    large = np.empty_like(image, shape=(2 * rows, 2 * columns, *channels))
-    large[::2, ::2] = large[::2, 1::2] = image
-    large[1::2] = large[::2]
-    return large
-
-
-def bled(colour: Floats, alpha: Floats) -> Floats:
-    """Premultiplied colour made straight, and carried on past its edge so that no fringe shows.
-
-    Both are square, a power of two a side, and alpha has one channel.
-    """
-    if len(alpha) == 1:
-        return colour / np.maximum(alpha, 1e-9)
-    return colour + doubled(bled(halved(colour), halved(alpha))) * (1 - alpha)

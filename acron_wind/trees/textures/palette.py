@@ -5,8 +5,8 @@ from colorsys import hsv_to_rgb, rgb_to_hsv
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.colours import srgb
 from ..species.leaf import Leaf
-from .maps import srgb
 
 YELLOW = 60.0
 WARM_TURN, AUTUMN_TURN = 8.0, 9.0

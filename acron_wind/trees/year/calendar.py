@@ -11,11 +11,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...core.arrays import Floats, mix
-from ...core.colours import to_linear
+from ...core.colours import srgb, to_linear
+from ...core.polylines import along
 from ...wind.array_maths import ArrayMaths
 from ..species.layers import Fruit, Layer
 from ..species.traits import Traits
-from ..textures.maps import srgb
 from ..textures.palette import palette, varied, within_one
 from .formula import RAMP_START, RAMP_WIDTH, Term, brightness, organ_size
 
@@ -160,5 +160,5 @@ def _ramp(across: Floats, known: Floats, shades_of: Shades, colour: Floats | Non
     if colour is None:
         return np.zeros((len(across), 4))
     shades = to_linear(shades_of(colour)) / known[:, None] ** 2
-    ratio = np.stack([np.interp(across, known, channel) for channel in shades.T], axis=1)
+    ratio = along(known, shades, across)
     return np.column_stack([within_one(ratio * across[:, None] ** 2), np.ones(len(across))])

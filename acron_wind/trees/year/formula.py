@@ -6,6 +6,7 @@ Dates are shares of the year from midwinter. Colours are linear.
 from math import tau
 from typing import NamedTuple
 
+from ...core.colours import LUMINANCE
 from ...wind.maths import Maths, Value
 
 TREE_SPREAD, LEAF_SPREAD = 0.028, 0.07
@@ -14,7 +15,6 @@ TREE_WAVES = ((0.83, 0.37, 0.11), (-0.29, 1.13, 0.19))
 """Radians a metre. Unlike a hash, they let a tree be moved without its leaves flickering."""
 RAMP_START, RAMP_WIDTH, STATE = 2.5 / 64, 47 / 64, 58 / 64
 """Across a calendar: where its colours run from black to white, and where its state is."""
-LUMINANCE = (0.2126, 0.7152, 0.0722)
 FULL_SIZE = 1.03
 """A leaf is whole a little early, so that no rounding clips its edge."""
 TWIG_LIFT = 0.35

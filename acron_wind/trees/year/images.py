@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.colours import srgb
 from ..species.traits import Traits
 from ..styles.ramps import shades
-from ..textures.maps import srgb
 from ..textures.picture import Picture
 from .calendar import ALWAYS, ColourKey, Dates, fruit_stages, leaf_stages, paint_calendar, sheds
 from .leaves import TILE_PIXELS, WHOLE, leaves_map

@@ -9,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from ...core.arrays import TAU, Floats
+from ...core.images import bled, doubled, halved
 from ...core.threads import in_parallel
 from ..species.leaf import Leaf
 from ..textures.atlas import (
@@ -23,7 +24,7 @@ from ..textures.atlas import (
 )
 from ..textures.canvas import ALPHA, Canvas
 from ..textures.leaves import paint_leaf
-from ..textures.maps import blank, bled, doubled, halved, planes
+from ..textures.maps import blank, planes
 from ..textures.picture import Picture
 from ..textures.raster import lines
 from ..textures.spray import Spray, lay_out_bough

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.colours import to_linear, to_srgb
+from ...core.images import texels
 from ...wind.array_maths import ArrayMaths, single
 from . import formula
 from .formula import Sample, Term
@@ -53,10 +54,7 @@ def dated(
 
 
 def look_up(image: Floats, u: Floats, v: Floats) -> Sample:
-    """The nearest texels of an image that repeats."""
-    rows, columns, channels = image.shape
-    row, column = (np.floor(x * n).astype(np.intp) % n for x, n in ((v, rows), (u, columns)))
-    pixels = image.reshape(-1, channels).take(row * columns + column, axis=0)
+    pixels = texels(image, u, v)
     return Sample(pixels[..., :3], pixels[..., 3:])
 
 

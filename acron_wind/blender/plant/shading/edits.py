@@ -8,9 +8,8 @@ import numpy as np
 from bpy.types import Image, Material, NodeTree
 
 from ....core.arrays import Floats
-from ....core.colours import to_linear
+from ....core.colours import LUMINANCE, to_linear
 from ....trees.year.edited import SHADES, edited_calendar
-from ....trees.year.formula import LUMINANCE
 from ....trees.year.images import CALENDAR, LEAVES
 from ...data.images import packed_image, read_pixels
 from ...data.objects import groups_in

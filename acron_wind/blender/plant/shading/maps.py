@@ -7,9 +7,8 @@ import numpy as np
 from bpy.types import Image
 
 from ....core.arrays import Bools, Floats
-from ....core.colours import to_srgb
-from ....trees.textures.maps import bled
-from ....trees.year.formula import LUMINANCE
+from ....core.colours import LUMINANCE, to_srgb
+from ....core.images import bled
 from ...data.images import image_size, packed_image, read_pixels
 from ...data.objects import present
 from .baking import BakeCanvas

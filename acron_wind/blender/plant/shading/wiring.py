@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Material, Node, NodeSocket, NodeTree, ShaderNodeGroup
 
 from ....core.arrays import Floats
-from ....trees.year.formula import LUMINANCE
+from ....core.colours import LUMINANCE
 from ...data.objects import present
 from ...nodes.graph import Graph, Socket
 

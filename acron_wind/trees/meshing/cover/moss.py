@@ -6,8 +6,8 @@ import numpy as np
 
 from ....core import keys
 from ....core.arrays import TAU, Bools, Floats, Ints, dot, mix, norm, ragged, smoothstep
+from ....core.spirals import GOLDEN_ANGLE
 from ....core.tables import Table
-from ...growth.shoots import GOLDEN_ANGLE
 from ...textures.trim.tiles import LICHEN, MOSSES
 from ..bole import Boles
 from ..builder import MeshBuilder, TreeMesh

@@ -20,10 +20,10 @@ from ....core.arrays import (
     smoothstep,
     unit,
 )
+from ....core.spirals import GOLDEN_ANGLE
 from ....core.tables import Table
 from ....skeleton import OrganKind
 from ....wind.binding import CARD_FLUTTER
-from ...growth.shoots import GOLDEN_ANGLE
 from ...textures.trim.tiles import COCONUT, DEAD_FROND, FIBRE, LEAF_BASE
 from ..bole import Boles
 from ..builder import MeshBuilder, TreeMesh

@@ -6,9 +6,9 @@ import numpy as np
 
 from ....core import keys
 from ....core.arrays import TAU, Floats, Ints, mix, ragged
+from ....core.spirals import GOLDEN_ANGLE
 from ....core.tables import Table
 from ....skeleton import Skeleton, ancestor_at, path_sum
-from ...growth.shoots import GOLDEN_ANGLE
 from ..bole import Boles
 from .pieces import lowest
 

@@ -7,10 +7,12 @@ from functools import cache, lru_cache
 import numpy as np
 
 from ....core.arrays import Bytes, Floats, mix
+from ....core.colours import srgb
+from ....core.images import halved
 from ....core.threads import in_parallel
 from ....errors import ParameterError
 from ...species.bark import Bark
-from ..maps import Maps, grey, halved, normal_map, planes, srgb, unpainted
+from ..maps import Maps, grey, normal_map, planes, unpainted
 from .cracks import cells, lot
 from .noise import enlarged, resized
 from .rugged import furrowed, plated, scaly

@@ -5,8 +5,9 @@ from math import cos, sin
 import numpy as np
 
 from ....core.arrays import TAU, mix, smoothstep
-from ..maps import srgb
-from .paint import Paint, chance, edge, noise, ramp, slope_of
+from ....core.colours import srgb
+from ....core.images import edge
+from .paint import Paint, chance, noise, ramp, slope_of
 from .tiles import END_GRAIN, SAWN_RADIUS
 
 RINGS, CHECKS = 30, 9

@@ -10,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ....core.arrays import Floats, Ints, mix, smoothstep
-from ..maps import srgb
-from .paint import Paint, chance, edge, noise, ramp, slope_of
+from ....core.colours import srgb
+from ....core.images import edge
+from ....core.polylines import along
+from .paint import Paint, chance, noise, ramp, slope_of
 from .tiles import CELL, IVY_LEAVES, IVY_SPRIGS, VINE
 
 STALK = 0.36
@@ -157,7 +159,6 @@ def _around(middle: Floats, radius: float, x: Floats, y: Floats) -> tuple[slice,
 
 def _polar(outline: Floats, angle: Floats) -> Floats:
     """How far an outline is from the stalk's end, at these angles from the midrib."""
-    steps = np.linspace(0, len(outline) - 1, 200)
-    x, y = (np.interp(steps, np.arange(len(outline)), axis) for axis in outline.T)
+    x, y = along(np.linspace(0, 1, len(outline)), outline, np.linspace(0, 1, 200)).T
     radius: Floats = np.interp(angle, np.arctan2(x, y), np.hypot(x, y))
     return radius

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ....core.arrays import TAU, smoothstep
-from .paint import Paint, chance, edge, noise, ramp, slope_of
+from ....core.images import edge
+from .paint import Paint, chance, noise, ramp, slope_of
 from .tiles import LICHEN, Tile
 
 ROSETTES = 60

@@ -6,7 +6,7 @@ from zlib import crc32
 import numpy as np
 
 from ....core.arrays import Floats
-from ..maps import srgb
+from ....core.colours import srgb
 
 
 class Paint(NamedTuple):
@@ -51,8 +51,3 @@ def slope_of(height: Floats) -> Floats:
     """Of heights in pixels."""
     up, across = np.gradient(height)
     return -np.stack([across, up]).transpose(1, 2, 0)
-
-
-def edge(inside: Floats) -> Floats:
-    """Alpha, from how many pixels each is inside an outline."""
-    return (inside + 0.5).clip(0, 1)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ....core.arrays import mix, smoothstep
-from ..maps import srgb
-from .paint import Paint, chance, edge, noise, ramp, slope_of
+from ....core.colours import srgb
+from ....core.images import edge
+from .paint import Paint, chance, noise, ramp, slope_of
 from .tiles import COCONUT, DEAD_FROND, FIBRE, LEAF_BASE
 
 STRAW = ("#2b2216", "#665434", "#9c8d64")

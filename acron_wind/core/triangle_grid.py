@@ -1,12 +1,10 @@
 """Finding the triangles that lie over points, as seen from above."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, Ints, dot, ragged, starts
+from .arrays import Bools, Floats, Ints, ragged, starts
 
 PAIRS = 2**17
 """About so many are tested at once, which fits a processor's cache."""
@@ -72,33 +70,3 @@ class TriangleGrid:
 
     def _cells(self, points: Floats) -> Ints:
         return np.array(np.floor(points / 2.0**self.level), np.int64)
-
-
-@dataclass(frozen=True)
-class Footprint:
-    """What some triangles cover from above. A line is a triangle with two corners alike."""
-
-    corners: Floats
-    """(triangles, 3, 2)"""
-    reach: Floats
-    """(triangles,) how far beyond its edges each one counts."""
-    widest: float = 0.0
-    """The greatest radius of the discs that it is asked about."""
-
-    @cached_property
-    def _grid(self) -> TriangleGrid:
-        return TriangleGrid(self.corners, self.reach + self.widest)
-
-    def touches(self, points: Floats, radius: Floats) -> Bools:
-        """(points,) for discs about the (points, 2)."""
-        is_touched = np.zeros(len(points), bool)
-        for row, triangle in self._grid.near(points):
-            is_touched[row[self._grid.weights(points[row], triangle)[2]]] = True
-            row, triangle = row[is_open := ~is_touched[row]], triangle[is_open]
-            corners = self.corners[triangle]
-            edge, offset = np.roll(corners, 1, axis=1) - corners, points[row, None] - corners
-            share = (dot(offset, edge) / np.maximum(dot(edge, edge), 1e-18)).clip(0, 1)
-            offset -= edge * share[..., None]
-            reach = self.reach[triangle] + radius[row]
-            is_touched[row[dot(offset, offset).min(axis=1) < reach**2]] = True
-        return is_touched
