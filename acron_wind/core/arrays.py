@@ -107,7 +107,8 @@ def area_vectors(position: Floats, triangles: Ints) -> Floats:
 def starts(counts: Ints) -> Ints:
     """(groups + 1,) where each group begins, and the last ends, when laid end to end."""
     first = np.zeros(len(counts) + 1, np.int64)
-    first[1:] = np.add.accumulate(counts, dtype=np.int64)
+    first[1:] = counts
+    np.add.accumulate(first, out=first)
     return first
 
 

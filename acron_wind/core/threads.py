@@ -25,10 +25,18 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
 
 
 @contextmanager
-def meanwhile(work: Callable[[], Result]) -> Iterator[Future[Result]]:
-    """In another thread, which ends with the block. The work must not touch Blender's data."""
-    with ThreadPoolExecutor(1) as pool:
-        yield pool.submit(work)
+def meanwhile(work: Callable[[], Result], is_large: bool = True) -> Iterator[Future[Result]]:
+    """In another thread, which ends with the block. The work must not touch Blender's data.
+
+    Work on arrays that are not large would mostly wait for Python's lock, and is done at once.
+    """
+    if is_large:
+        with ThreadPoolExecutor(1) as pool:
+            yield pool.submit(work)
+    else:
+        done = Future[Result]()
+        done.set_result(work())
+        yield done
 
 
 class BackgroundWork:

@@ -1,6 +1,7 @@
 """Growing a tree's mesh from its recipe, and growing it again."""
 
 from dataclasses import replace
+from functools import partial
 
 import bpy
 import numpy as np
@@ -10,9 +11,11 @@ from ...core.ahead import taken
 from ...core.arrays import Floats
 from ...core.digests import digest
 from ...core.parameters import Colour
+from ...core.threads import meanwhile
 from ...errors import AcronError
 from ...skeleton import Skeleton
 from ...trees.meshing.builder import TreeMesh
+from ...trees.meshing.surface import MANY_VERTICES
 from ...trees.recipe import GROWTH_VERSION, Recipe
 from ...trees.species.leaf import DATE_KEYS
 from ...trees.species.traits import SECTIONS
@@ -182,8 +185,11 @@ def write_tree(
     source = Source.SCANNED if recipe.inputs.scan else Source.GROWN
     record = PlantRecord.of_skeleton(mesh, source, skeleton, binding)
     record.set_matrix(matrix, unit, pivot)
-    bind(mesh, recipe, skeleton, binding, row)
-    record.mesh_digest = digests.mesh_digest(mesh)
+    with meanwhile(
+        partial(digest, *digests.mesh_contents(mesh)), len(row) > MANY_VERTICES
+    ) as summed:
+        bind(mesh, recipe, skeleton, binding, row)
+    record.mesh_digest = summed.result()
     record.normals_digest = digests.normals_digest(mesh)
     record.growth_version, record.triangles = GROWTH_VERSION, triangles
     record.drawn_height = recipe.drawn_height()

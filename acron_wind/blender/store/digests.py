@@ -54,6 +54,11 @@ def normals_digest(mesh: Mesh) -> str:
 
 def mesh_digest(mesh: Mesh) -> str:
     """Changes with a grown mesh's faces, UVs, face materials or colours, or its list of layers."""
+    return digest(*mesh_contents(mesh))
+
+
+def mesh_contents(mesh: Mesh) -> list[object]:
+    """What its digest is of."""
     layers = sorted(
         (layer.name, layer.domain, layer.data_type)
         for layer in mesh.attributes
@@ -63,7 +68,7 @@ def mesh_digest(mesh: Mesh) -> str:
     arrays = [meshes.read(mesh, name) for name in names if meshes.is_readable(mesh, name)]
     arrays += [meshes.read(mesh, uv.name) for uv in mesh.uv_layers if uv.name != meshes.UV_MAP]
     arrays += map(meshes.read_colours, painted_layers(mesh))
-    return digest([len(mesh.vertices), len(mesh.edges), layers], *arrays)
+    return [[len(mesh.vertices), len(mesh.edges), layers], *arrays]
 
 
 def columns_digest(mesh: Mesh) -> str:

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from copy import copy
+from functools import partial
 from typing import Self
 
 from ...core.arrays import Floats
 from ...core.keeping import kept
+from ...core.threads import meanwhile
 from ...errors import ParameterError, TooLargeError, suggestion
 from ...skeleton import Skeleton, resample
 from ...wind import Columns, Gains, make_columns
@@ -93,7 +95,7 @@ class TreeMesher:
         layers, rest, leafy = self._after_layers(skeleton)
         builder, pieces = rest._pieces(leafy)
         pieces += [piece for layer in layers for piece in make_layer(builder, layer)]
-        return dated(TreeMesh.join(pieces), builder, self.traits, is_styled=False)
+        return dated(pieces, builder, self.traits, is_styled=False)
 
     def _after_layers(self, skeleton: Skeleton) -> tuple[list[Shown], Self, Skeleton]:
         """The flowers and fruit, and a mesher and a skeleton for what they leave."""
@@ -113,11 +115,16 @@ class TreeMesher:
         canopy = making_up_for(canopy, skeleton.organs, lost_wood, fill)
         leaves, axes = spray_frames(canopy, skeleton, reduced)
         builder = MeshBuilder(self.traits, skeleton, reduced, source)
-        tubes = make_tubes(reduced, sides, is_fine, self.traits, self.terrain, self.own_bark)
-        pieces = [make_bark(builder, tubes, self.own_bark)]
-        for template, rows in canopy.turns(leaves):
-            pieces.append(make_sprays(builder, template, leaves.take(rows), axes[rows]))
-        return builder, [*pieces, *make_cover(builder, tubes.boles, self.budget)]
+
+        def foliage() -> list[TreeMesh]:
+            turns = canopy.turns(leaves)
+            return [make_sprays(builder, one, leaves.take(rows), axes[rows]) for one, rows in turns]
+
+        with meanwhile(foliage, is_fine) as sprays:
+            tubes = make_tubes(reduced, sides, is_fine, self.traits, self.terrain, self.own_bark)
+            with meanwhile(partial(make_bark, builder, tubes, self.own_bark), is_fine) as bark:
+                cover = make_cover(builder, tubes.boles, self.budget)
+        return builder, [bark.result(), *sprays.result(), *cover]
 
     def _plan(self, skeleton: Skeleton) -> tuple[Canopy, Resolution]:
         budget = self.budget and self.budget - cover_triangles(self.traits, skeleton, self.budget)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...core.arrays import TAU, Floats, Ints, mix, ragged, starts
+from ...core.arrays import TAU, Bools, Floats, Ints, mix, ragged, starts
 from ...core.tables import Table, filled
 from ...skeleton import Skeleton, StemEnd, StemKind
 from .bole import Boles, is_blunt
@@ -72,7 +72,8 @@ def place_rings(boles: Boles, junctions: Junctions) -> Rings:
     rings = Rings.join(
         [_soles(boles), _collars(boles, junctions), along, _feet(boles), _ends(boles)]
     )
-    rings = rings.take(np.lexsort([rings.distance, rings.stem]))
+    # Complex numbers sort by their real parts first, in one pass over these few sorted runs.
+    rings = rings.take(np.argsort(rings.stem + 1j * rings.distance, kind="stable"))
     if not boles.is_fine:
         rank = np.arange(len(rings)) - np.searchsorted(rings.stem, rings.stem)
         is_hero = (skeleton.level == 0) & (sides >= HERO_SIDES)
@@ -80,19 +81,21 @@ def place_rings(boles: Boles, junctions: Junctions) -> Rings:
     return rings
 
 
-def ring_faces(rings: Rings) -> tuple[Ints, Ints, Ints]:
-    """(faces, 4) vertices, of which a triangle repeats one; 1 at the corners where a ring comes
+def ring_faces(rings: Rings) -> tuple[Ints, Bools, Ints]:
+    """(faces, 4) vertices, of which a triangle repeats one; the corners where a ring comes
     back to its first vertex; and each face's lower ring."""
     lower = np.flatnonzero(rings.stem[:-1] == rings.stem[1:])
     most = np.maximum(rings.vertices[lower], rings.vertices[lower + 1])
     band, side = ragged(most)
-    ring, most = lower[band], most[band].astype(np.int32)
-    first, side = starts(rings.vertices).astype(np.int32), side.astype(np.int32)
-    vertex, is_closing = np.empty((2, len(ring), 4), np.int32)
-    for corner, (up, on) in enumerate(((0, 0), (0, 1), (1, 1), (1, 0))):
-        count = rings.vertices.astype(np.int32)[ring + up]
-        is_closing[:, corner], step = np.divmod(((side + on) * count + most // 2) // most, count)
-        vertex[:, corner] = first[ring + up] + step
+    first = starts(rings.vertices).astype(np.int32)
+    ring, most, side = lower[band], most.astype(np.int32)[band], side.astype(np.int32)
+    vertex, is_closing = np.empty((len(ring), 4), np.int32), np.empty((len(ring), 4), bool)
+    for up, corners in enumerate(((0, 1), (3, 2))):
+        count, start = rings.vertices.astype(np.int32)[ring + up], first[ring + up]
+        for on, corner in enumerate(corners):
+            step = ((side + on) * count + most // 2) // most
+            is_closing[:, corner] = has_come_round = step == count
+            vertex[:, corner] = start + step * ~has_come_round
     return vertex, is_closing, ring
 
 

@@ -1,6 +1,6 @@
 """Bark: a tube round each stem, with a foot at the ground and a collar at each fork."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from ...core import keys
 from ...core.arrays import (
     TAU,
+    Bools,
     Floats,
     Ints,
     cross,
@@ -20,6 +21,7 @@ from ...core.arrays import (
     unit,
 )
 from ...core.keeping import kept
+from ...core.threads import meanwhile
 from ...skeleton import Organs, Skeleton, StemEnd
 from ..growth.terrain import Terrain
 from ..species.bark import Bark
@@ -97,20 +99,30 @@ class Tubes:
         self._shape()
         self._lay_texture()
         faces = self._faces()
-        normal = self._normals(faces.vertex)
-        if boles.is_fine:
-            self._roughen(normal, bark_relief(traits.bark) if own.relief is None else own.relief)
-        used = np.flatnonzero(faces.vertex != np.roll(faces.vertex, 1, axis=1))
-        vertex, uv = faces.vertex.take(used), faces.uv.reshape(-1, 2).take(used, axis=0)
-        face_size = np.bincount(used // 4, minlength=len(faces.vertex))
-        # The middle of a hole is left with no faces.
-        is_used = np.zeros(len(normal), bool)
-        is_used[vertex] = True
+        with meanwhile(partial(self._topology, faces), boles.is_fine) as topology:
+            normal = self._normals(faces.vertex)
+            if boles.is_fine:
+                relief = bark_relief(traits.bark) if own.relief is None else own.relief
+                self._roughen(normal, relief)
+        unplaced, is_used = topology.result()
         self.shade = self._shade[is_used]
         """(vertices,) 0 to 1: how dark a scar, a hollow or a crotch is."""
         position, normal = (each.compress(is_used, axis=0) for each in (self._position, normal))
+        self.surface = replace(unplaced, position=position, normal=normal)
+
+    def _topology(self, faces: _Faces) -> tuple[Surface, Bools]:
+        """With no positions or normals yet, and which vertices it has: none within a hole."""
+        is_corner = faces.vertex != faces.vertex[:, [3, 0, 1, 2]]
+        used = np.flatnonzero(is_corner)
+        vertex, uv = faces.vertex.take(used).astype(np.intp), faces.uv.reshape(-1, 2).take(used, 0)
+        is_used = np.zeros(len(self._ring), bool)
+        is_used[vertex] = True
         vertex, ring = (np.cumsum(is_used) - 1).take(vertex), self._ring[is_used]
-        self.surface = Surface.of(position, normal, ring, vertex, uv, face_size, faces.material)
+        size, nowhere = (
+            sum(is_corner.T, np.zeros(len(is_corner), np.int64)),
+            np.empty((len(ring), 3)),
+        )
+        return Surface.of(nowhere, nowhere, ring, vertex, uv, size, faces.material), is_used
 
     def _shape(self) -> None:
         boles, rings, stem, distance = self.boles, self.rings, self._stem, self._distance
@@ -199,7 +211,7 @@ class Tubes:
         rings = self.rings
         vertex, is_closing, ring = ring_faces(rings)
         uv = self._uv.take(vertex, axis=0)
-        face, corner = np.nonzero(is_closing)
+        face, corner = np.divmod(np.flatnonzero(is_closing), 4)
         uv[face, corner, 0] += self._wraps[vertex[face, corner]]
         is_sawn = (self.skeleton.end == StemEnd.SAWN)[rings.stem] & (rings.scale < 1)
         cut = np.flatnonzero(is_sawn[ring])
@@ -231,16 +243,16 @@ class Tubes:
         uv[..., 0] += wraps * np.rint((uv[:, 2:3, 0] - uv[..., 0]) / np.maximum(wraps, 1e-6))
         kept = np.flatnonzero(~seams.is_cut)
         return _Faces(
-            np.concatenate([faces.vertex[kept], vertex]),
-            np.concatenate([faces.uv[kept], uv]),
+            np.concatenate([faces.vertex.take(kept, axis=0), vertex]),
+            np.concatenate([faces.uv.take(kept, axis=0), uv]),
             np.append(faces.material[kept], np.full(len(vertex), BARK)),
         )
 
     def _normals(self, face: Ints) -> Floats:
         a, b, c, d = self._position.take(face.T, axis=0)
         area, count = cross(c - a, d - b), len(self._position)
-        corner = face.ravel().astype(np.intp)
-        sums = np.array([sum_by(corner, axis.repeat(4), count) for axis in area.T])
+        corner = face.T.astype(np.intp, order="C").ravel()
+        sums = np.array([sum_by(corner, np.tile(axis.astype(float), 4), count) for axis in area.T])
         sums[2, ~sums.any(axis=0)] = 1
         normal = unit((sums / np.abs(sums).max(axis=0)).T).astype(np.float32, order="C")
         # A rim is shaded as the parent is under it, so that no line shows.

@@ -31,7 +31,7 @@ class StyledMesher(TreeMesher):
         builder, pieces = rest._pieces(skeleton.bearing(skeleton.organs.leaves))
         plant = TreeMesh.join(pieces)
         dots = [make_dots(plant, skeleton, k, layers[k], n) for k, n in counts.items() if n]
-        return dated(TreeMesh.join([plant, *dots]), builder, self.traits, is_styled=True)
+        return dated([plant, *dots], builder, self.traits, is_styled=True)
 
     def centre_lines(self, skeleton: Skeleton) -> tuple[Skeleton, Floats]:
         """The whole skeleton, since the mesh has too few stems to stand for it."""

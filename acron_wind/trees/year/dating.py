@@ -1,16 +1,17 @@
 """When each part of a mesh comes and goes: its term, and its lateness in its tint's alpha."""
 
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
 from ...core import keys
 from ...core.arrays import Bools, Floats, Ints, starts
+from ...core.threads import meanwhile
 from ...skeleton import ancestor_at
 from ...wind.array_maths import ArrayMaths
 from ..meshing.builder import BARE_SHADE, MeshBuilder, TreeMesh, shade_of
-from ..meshing.surface import BARK, FLOWERS, FOLIAGE, FRUIT, OWN_LEAF, Surface
+from ..meshing.surface import BARK, FLOWERS, FOLIAGE, FRUIT, MANY_VERTICES, OWN_LEAF, Surface
 from ..species.traits import Traits
 from .calendar import Dates, crown_term, layer_term, sheds
 from .formula import LEAF_SPREAD, Term, delayed
@@ -24,20 +25,23 @@ MASS_DROP, MASS_LAG = 0.05, 0.015
 CLUSTER_SPREAD, CLUSTER_LATENESS = 0.02, 0.3
 
 
-def dated(mesh: TreeMesh, builder: MeshBuilder, traits: Traits, is_styled: bool) -> TreeMesh:
-    """A card's leaves are left to its material. Everything else that goes has a term."""
+def dated(
+    pieces: list[TreeMesh], builder: MeshBuilder, traits: Traits, is_styled: bool
+) -> TreeMesh:
+    """As one mesh. A card's leaves are left to its material. All else that goes has a term."""
     if not traits.follows_year:
-        return mesh
-    surface, binding = mesh.surface, mesh.binding
-    material, is_single = _parts(surface)
+        return TreeMesh.join(pieces)
+    with meanwhile(partial(TreeMesh.join, pieces), sum(map(len, pieces)) > MANY_VERTICES) as joined:
+        material, is_single = np.divmod(np.concatenate([_parts(p.surface) for p in pieces]), 2)
+    surface, binding = (mesh := joined.result()).surface, mesh.binding
     light = builder.light.strength(builder.full.position).take(
         binding.site.astype(int), mode="clip"
     )
     lateness, term = np.ones(len(binding), np.float32), np.zeros((len(binding), 4), np.float32)
 
     if not traits.leaf.evergreen:
-        is_leaf = np.isin(material, (FOLIAGE, OWN_LEAF))
-        is_whole = is_leaf & (is_styled | is_single | (material == OWN_LEAF))
+        is_leaf = (material == FOLIAGE) | (material == OWN_LEAF)
+        is_whole = is_leaf & (is_styled | (is_single > 0) | (material == OWN_LEAF))
         is_mass = is_whole & (binding.flutter == 0)
         own = np.where(binding.is_ring, 0, binding.detune * 2 - 1)
         leaves = _lateness(builder, binding.stem, light * ~binding.is_ring, own)
@@ -56,12 +60,12 @@ def dated(mesh: TreeMesh, builder: MeshBuilder, traits: Traits, is_styled: bool)
             lateness[rows] = 0.5 - CLUSTER_LATENESS * luck
             term[rows] = _cluster_terms(traits, is_styled, layer_term(layer), luck)
 
-    tint = mesh.tint
-    tint[:, 3] = lateness.take(surface.part)
+    tint, part = mesh.tint, surface.part.astype(np.intp)
+    tint[:, 3] = lateness.take(part)
     if sheds(traits):
         # Winter may lift the wood's tint as far as 1, and no further.
-        wood = np.flatnonzero((material == BARK).take(surface.part))
-        tint[wood, 3] = reduce(np.maximum, tint.take(wood, axis=0).T).clip(0, 1)
+        wood = np.flatnonzero((material == BARK).take(part))
+        tint[:, 3][wood] = reduce(np.maximum, tint.take(wood, axis=0).T).clip(0, 1)
     return replace(mesh, term=term) if term.any() else mesh
 
 
@@ -81,17 +85,17 @@ def redated(term: Floats, lateness: Floats, traits: Traits, is_styled: bool) -> 
     return term
 
 
-def _parts(surface: Surface) -> tuple[Ints, Bools]:
-    """(parts,) each one's material, and whether it lies on the atlas's tile of a single leaf."""
-    u, v = surface.uv.take(starts(surface.face_size)[:-1], axis=0).T
-    code, by_face = (
-        np.zeros(surface.parts, np.int8),
-        2 * surface.material + (np.minimum(u, v) >= 0.5),
-    )
-    code[surface.part.take(surface.corner_vertex)] = by_face.astype(np.int8).repeat(
-        surface.face_size
-    )
-    return code // 2, code % 2 == 1
+def _parts(surface: Surface) -> Ints:
+    """(parts,) twice each one's material, and 1 more if it lies on the atlas's single leaf."""
+    first, corners = starts(surface.face_size)[:-1], surface.corner_vertex
+    u, v = surface.uv.take(first, axis=0).T
+    by_face = 2 * surface.material.astype(np.int8) + (np.minimum(u, v) >= 0.5)
+    code = np.full(surface.parts, -1, np.int8)
+    code[surface.part.take(corners.take(first))] = by_face
+    # Unlike a leaf, a ring may have no face that starts on it.
+    if (code < 0).any():
+        code[surface.part.take(corners)] = by_face.repeat(surface.face_size)
+    return code.clip(0)
 
 
 def _lateness(builder: MeshBuilder, stem: Ints, light: Floats, own: Floats) -> Floats:
@@ -102,7 +106,7 @@ def _lateness(builder: MeshBuilder, stem: Ints, light: Floats, own: Floats) -> F
         for level, share in SHARED.items()
     )
     lateness: Floats = 0.5 + 0.25 * np.tanh(
-        np.take(shared, stem) + SUNWARD * (0.5 - light) + OWN * own
+        np.asarray(shared, np.float32).take(stem) + SUNWARD * (0.5 - light) + OWN * own
     )
     return lateness
 
