@@ -114,6 +114,79 @@ def test_a_tree_follows_a_wall_that_is_moved_edited_and_deleted():
     assert shape(tree) == alone
 
 
+def text_wall(walls):
+    walls.objects.link(wall := bpy.data.objects.new("Sign", bpy.data.curves.new("Sign", "FONT")))
+    wall.data.body, wall.data.size, wall.data.align_x = "H", 14, "CENTER"
+    wall.rotation_euler = np.pi / 2, 0, np.pi / 2
+    return wall
+
+
+def curve_wall(walls):
+    walls.objects.link(wall := bpy.data.objects.new("Rail", bpy.data.curves.new("Rail", "CURVE")))
+    (points := wall.data.splines.new("POLY").points).add(1)
+    points[0].co, points[1].co, wall.data.extrude = (0, -30, 0, 1), (0, 30, 0, 1), 30
+    return wall
+
+
+def instanced_wall(walls):
+    """Its empty is far off, and only the instance is near."""
+    source, parts = wall_at(0)
+    bpy.context.scene.collection.children.unlink(parts)
+    source.location.y = -500
+    walls.objects.link(wall := bpy.data.objects.new("House", None))
+    wall.instance_type, wall.instance_collection, wall.location.y = "COLLECTION", parts, 500
+    return wall
+
+
+def wall_of_nodes(walls):
+    source, wall = wall_at(0)[0], add("Scattered", [(0, 0, 500)], [], walls)
+    tree = wall.modifiers.new("Nodes", "NODES").node_group = bpy.data.node_groups.new(
+        "Instancing", "GeometryNodeTree"
+    )
+    tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    info = tree.nodes.new("GeometryNodeObjectInfo")
+    info.inputs["Object"].default_value, info.inputs["As Instance"].default_value = source, True
+    tree.links.new(info.outputs["Geometry"], tree.nodes.new("NodeGroupOutput").inputs[0])
+    return wall
+
+
+@pytest.mark.parametrize("make", [curve_wall, instanced_wall, wall_of_nodes])
+def test_a_curve_or_an_instance_is_a_wall_as_a_mesh_is(make):
+    tree, wall = tree_at(), make(bpy.context.scene.collection)
+    wall.location.x = 3
+    group(tree, wall)
+    assert 2 < placed(tree)[:, 0].max() < 3
+    wall.location.x = 4
+    update()
+    assert 3 < placed(tree)[:, 0].max() < 4
+
+
+def test_a_tree_follows_the_source_of_an_instance_and_ignores_instanced_plants():
+    tree, wall = tree_at(), instanced_wall(bpy.context.scene.collection)
+    wall.location.x = 3
+    group(tree, wall)
+    (source,) = wall.instance_collection.objects
+    source.location.x = 1
+    update()
+    assert 3 < placed(tree)[:, 0].max() < 4
+    fitted = shape(tree)
+    wall.instance_collection.objects.link(tree_at(-2, -500))
+    update()
+    assert shape(tree) == fitted
+
+
+def test_text_is_the_wall_that_its_mesh_would_be():
+    tree, wall = tree_at(), text_wall(bpy.context.scene.collection)
+    wall.location.x, alone = 2, shape(tree)
+    group(tree, wall)
+    assert (beside_text := shape(tree)) != alone
+    tree.select_set(False)
+    bpy.context.view_layer.objects.active = wall
+    bpy.ops.object.convert()
+    update()
+    assert wall.type == "MESH" and shape(tree) == beside_text
+
+
 def test_a_far_wall_changes_nothing_and_a_deleted_group_is_let_go():
     tree, (wall, walls) = tree_at(), wall_at(300)
     alone = shape(tree)

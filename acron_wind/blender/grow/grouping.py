@@ -13,6 +13,7 @@ from ..plant.model import Plant
 from ..plant.preparing import Foreseen, foresee_setting, prepared
 from ..plant.shapers import set_shaper
 from ..plant.site import holder_of
+from ..plant.walls import can_be_wall
 from ..store.plant import Source
 
 
@@ -26,7 +27,7 @@ def group(scene: Scene, objects: Iterable[Object]) -> Steps[Collection]:
 
     They join a group that any of them has. Each stays in the collections that it was in.
     """
-    members = [obj for obj in objects if obj.type == "MESH"]
+    members = list(filter(can_be_wall, objects))
     members = [obj for obj in members if not ((plant := Plant.of(obj)) and plant.is_made_level)]
     if not (trees := [t for t in Plant.among(members) if gives_way(t) and not t.is_locked]):
         raise AcronError("Select a grown tree that has not been edited, with its neighbours.")

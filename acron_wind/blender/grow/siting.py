@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Collection, Object, Scene
 
 from ..data.objects import is_linked, is_placed, present
 from ..plant.model import Plant
@@ -19,6 +19,7 @@ from ..plant.site import (
     note_reshaped,
     surroundings_of,
 )
+from ..plant.walls import instanced_by
 from ..store.changes import is_paused
 from .tuning import shape_changed
 
@@ -47,7 +48,7 @@ def follow_sites(scene: Scene, moved: set[Object], reshaped: set[Object], relink
     if not (_fitted and (changed or relinked)):
         return
     in_scene, changed_ids = _identities(scene.objects), _identities(changed)
-    members_of = cache(lambda group: _identities(group.all_objects) & in_scene)
+    members_of = cache(lambda group: _identities(group.all_objects) & in_scene | _sources(group))
     for tree in Plant.among(obj for obj in scene.objects if obj.session_uid in _fitted):
         uid, ground, group = tree.obj.session_uid, tree.settings.ground, tree.settings.obstacles
         concerns = _identities(filter(None, (tree.obj, ground))) & in_scene
@@ -105,6 +106,11 @@ def note_sites() -> None:
 
 def _identities(objects: Iterable[Object]) -> frozenset[int]:
     return frozenset(obj.session_uid for obj in objects)
+
+
+def _sources(group: Collection) -> frozenset[int]:
+    """Of its members' instances, which need not be in the scene."""
+    return _identities(source for obj in group.all_objects for source in instanced_by(obj))
 
 
 def _has_changed(reshaped: Object) -> bool:

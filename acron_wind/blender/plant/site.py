@@ -26,7 +26,15 @@ from ..store.settings import organ_objects
 from .ground import Sounder
 from .model import Plant
 from .shapers import SITE_SHAPERS, set_shaper, shapers_of, world_matrix
-from .walls import MeshWalls, triangles_within
+from .walls import (
+    MeshWalls,
+    can_be_wall,
+    instanced_by,
+    may_instance,
+    read_faces,
+    read_instances,
+    triangles_within,
+)
 
 ROOT_REACH, ROOT_RINGS, CROWN_RINGS = 0.25, 32, 12
 """The share of its height over which the ground is sounded for roots, and the rings of that grid
@@ -47,10 +55,10 @@ _crowns: dict[str, Neighbour] = {}
 
 @dataclass(frozen=True)
 class Placed:
-    """A mesh object as a tree sees it. Two are equal if they would read the same."""
+    """An object as a tree sees it. Two are equal if they would read the same."""
 
     name: tuple[str, str | None]
-    identity: tuple[int, int]
+    identity: tuple[object, ...]
     to_tree: tuple[float, ...]
 
     @property
@@ -97,14 +105,18 @@ def surroundings_of(plant: Plant) -> Surroundings:
 
     def is_there(obj: Object) -> bool:
         """A deleted object lives on while something points at it."""
-        return obj.type == "MESH" and any(scene in scenes for scene in obj.users_scene)
+        return any(scene in scenes for scene in obj.users_scene)
 
     def placed(obj: Object) -> Placed:
         matrix = (from_world @ np.array(world_matrix(obj))).round(9)
         name = obj.name, obj.library.filepath if obj.library else None
-        return Placed(name, (obj.session_uid, _revisions[obj.session_uid]), tuple(matrix.flat))
+        sources = (
+            (_version(each), np.array(world_matrix(each)).tobytes()) for each in instanced_by(obj)
+        )
+        return Placed(name, (_version(obj), *sources), tuple(matrix.flat))
 
-    ground = placed(settings.ground) if settings.ground and is_there(settings.ground) else None
+    given = settings.ground
+    ground = placed(given) if given and given.type == "MESH" and is_there(given) else None
     takes_obstacles = settings.obstacles and tree.source is Source.GROWN
     members = list(present(settings.obstacles).all_objects) if takes_obstacles else []
     plants = [other for other in Plant.among(members) if other != tree and _is_neighbour(other)]
@@ -198,15 +210,31 @@ def _terrains(
 @lru_cache(8)
 def _walls(walls: frozenset[Placed], reach: float) -> tuple[MeshWalls | None, list[str]]:
     """With a digest of each one that is within reach."""
-    parts = (triangles_within(wall.obj, wall.matrix, reach).round(3) + 0.0 for wall in walls)
-    found = {digest(triangles): triangles for triangles in parts if len(triangles)}
-    if (count := sum(map(len, found.values()))) > MAX_WALL_TRIANGLES:
-        raise TooLargeError(
-            f"The walls near this tree have {count:,} triangles, and the limit is "
-            f"{MAX_WALL_TRIANGLES:,}. Put plainer stand-ins for them in Grow Away From."
-        )
+    found, count = {}, 0
+    for triangles in _faces_within(walls, reach):
+        if len(triangles) and (key := digest(triangles := triangles.round(3) + 0.0)) not in found:
+            found[key], count = triangles, count + len(triangles)
+        if count > MAX_WALL_TRIANGLES:
+            raise TooLargeError(
+                f"The walls near this tree have over {MAX_WALL_TRIANGLES:,} triangles, which is "
+                "the limit. Put plainer stand-ins for them in Grow Away From."
+            )
     digests = sorted(found)
     return MeshWalls(np.concatenate([found[key] for key in digests])) if found else None, digests
+
+
+def _faces_within(walls: frozenset[Placed], reach: float) -> Iterator[Floats]:
+    """(triangles, 3, 3) of each, and of each of their instances."""
+    for wall in walls:
+        yield triangles_within(*read_faces(wall.obj), wall.matrix, reach)
+    to_tree = {wall.obj: wall.matrix for wall in walls if may_instance(wall.obj)}
+    for each in read_instances(to_tree) if to_tree else ():
+        for matrix in each.near(to_tree[each.instancer], reach):
+            yield triangles_within(each.position, each.corners, matrix, reach)
+
+
+def _version(obj: Object) -> tuple[int, int]:
+    return obj.session_uid, _revisions[obj.session_uid]
 
 
 def _stepped(size: float) -> float:
@@ -221,10 +249,12 @@ def _is_neighbour(plant: Plant) -> bool:
 def _is_wall(obj: Object) -> bool:
     """What hangs on a tree, such as a swing, is not. Nor is a lawn or a forest."""
     is_ours = is_plant(obj) or is_plant(obj.parent) or ForestRecord.is_on(obj.data)
-    return obj.type == "MESH" and not (is_ours or is_grass(obj))
+    return can_be_wall(obj) and not (is_ours or is_grass(obj))
 
 
 def _may_be_within(obj: Object, from_world: Floats, reach: float) -> bool:
+    if may_instance(obj):  # Its box leaves its instances out.
+        return True
     box = transformed(from_world @ np.array(world_matrix(obj)), np.array(obj.bound_box))
     is_apart = (box.min(axis=0) > reach).any() or (box.max(axis=0) < -reach).any()
     return not is_apart

@@ -1,6 +1,8 @@
-"""The faces of the meshes that a tree grows away from."""
+"""The faces of the objects that a tree grows away from."""
 
+from collections.abc import Container
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -11,6 +13,29 @@ from ...core.arrays import Floats, Ints
 from ...core.transforms import transformed
 from ..data import meshes
 from ..data.objects import present
+from ..store.attributes import COLUMNS, GRASS
+
+SURFACES = ("MESH", "CURVE", "FONT", "SURFACE", "META")
+"""The types of object that can have faces."""
+
+
+class Instanced(NamedTuple):
+    """One mesh, and all the places where an object shows it."""
+
+    instancer: Object
+    position: Floats
+    corners: Ints
+    matrices: list[Any]
+    """From the mesh's space to the instancer's."""
+
+    def near(self, to_tree: Floats, reach: float) -> Floats:
+        """(instances, 4, 4) to the tree's space, of those that may come within its reach."""
+        matrices = to_tree @ np.array(self.matrices)
+        low, high = self.position.min(axis=0), self.position.max(axis=0)
+        middle = matrices[:, :3] @ np.append((low + high) / 2, 1)
+        extent = np.abs(matrices[:, :3, :3]) @ (high - low) / 2
+        within: Floats = matrices[(np.abs(middle) - extent < reach).all(axis=1)]
+        return within
 
 
 class MeshWalls:
@@ -33,10 +58,51 @@ class MeshWalls:
         return np.array([np.inf if run[3] is None else run[3] for run in runs], float)
 
 
+def can_be_wall(obj: Object) -> bool:
+    return obj.type in SURFACES or may_instance(obj)
+
+
+def may_instance(obj: Object) -> bool:
+    makes_some = any(modifier.type in ("NODES", "PARTICLE_SYSTEM") for modifier in obj.modifiers)
+    return makes_some or obj.instance_type != "NONE"
+
+
+def instanced_by(obj: Object) -> list[Object]:
+    """What it shows without nodes, at any depth. Blender tells of no change to it when they do."""
+    holders = [system.settings for system in obj.particle_systems]
+    shown = [*obj.children] if obj.instance_type in ("VERTS", "FACES") else []
+    shown += filter(None, (holder.instance_object for holder in holders if holder))
+    # Only these nest: Blender lets no collection show itself.
+    inner = obj.instance_collection.all_objects[:] if obj.instance_collection else []
+    groups = filter(None, (holder.instance_collection for holder in holders if holder))
+    shown += [member for group in groups for member in group.all_objects]
+    return [*shown, *inner, *(deeper for member in inner for deeper in instanced_by(member))]
+
+
 def read_faces(obj: Object) -> tuple[Floats, Ints]:
     """(vertices, 3) positions and (triangles, 3) corners, with its modifiers."""
-    evaluated = obj.evaluated_get(present(present(bpy.context.view_layer).depsgraph))
-    if not (mesh := evaluated.to_mesh()):  # A curve with no points has none.
+    return _faces_of(obj.evaluated_get(present(present(bpy.context.view_layer).depsgraph)))
+
+
+def read_instances(instancers: Container[Object]) -> list[Instanced]:
+    """But for plants. Blender lists a curve's or a text's faces as an instance of a mesh."""
+    found: dict[object, Instanced] = {}
+    instance: Any
+    for instance in present(present(bpy.context.view_layer).depsgraph).object_instances:
+        shown, parent = instance.object, instance.parent
+        if not (instance.is_instance and parent.original in instancers and shown.type == "MESH"):
+            continue
+        if not shown.data.polygons or any(map(shown.data.attributes.get, (GRASS, COLUMNS[0]))):
+            continue
+        if (key := (parent.original, shown.data.as_pointer())) not in found:
+            found[key] = Instanced(parent.original, *_faces_of(shown), [])
+        found[key].matrices.append(parent.matrix_world.inverted_safe() @ instance.matrix_world)
+    return list(found.values())
+
+
+def _faces_of(evaluated: Object) -> tuple[Floats, Ints]:
+    # A curve with no points has no mesh.
+    if evaluated.type not in SURFACES or not (mesh := evaluated.to_mesh()):
         return np.empty((0, 3)), np.empty((0, 3), np.int32)
     try:
         corners = meshes.read_triangles(mesh)
@@ -46,9 +112,8 @@ def read_faces(obj: Object) -> tuple[Floats, Ints]:
     return position, corners
 
 
-def triangles_within(obj: Object, to_tree: Floats, reach: float) -> Floats:
+def triangles_within(position: Floats, corners: Ints, to_tree: Floats, reach: float) -> Floats:
     """(triangles, 3, 3) those that may come into the cube which reaches so far about the tree."""
-    position, corners = read_faces(obj)
     position = transformed(to_tree, position)
     # A bit for each side of the cube that a vertex is beyond, and all for one that is nowhere.
     beyond = np.packbits(~np.hstack([position < reach, position > -reach]), axis=1)[:, 0]

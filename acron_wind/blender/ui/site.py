@@ -11,7 +11,7 @@ SITE_KEYS = ("woodland", "flagging", "flag_direction")
 
 
 class ACRON_WIND_OT_group_trees(BackgroundOperator):
-    """Make the selected trees share the sky, and keep clear of the other selected meshes"""
+    """Make the selected trees share the sky, and keep clear of the other selected objects"""
 
     bl_label = "Grow as a Group"
 
