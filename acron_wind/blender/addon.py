@@ -8,10 +8,14 @@ from typing import Any
 
 import bpy
 from bpy.app import handlers
-from bpy.types import Depsgraph, Material, Mesh, Object, Scene
+from bpy.types import Depsgraph, Object, Scene
 
+from ..core.keeping import forget
 from . import command, ui
+from .data import timers
+from .data.memory import forget_file
 from .data.probes import is_waking
+from .data.updates import Updates
 from .direct import preferences
 from .export.history import after_importing, after_loading, after_saving, before_saving
 from .falling import following as falling
@@ -44,56 +48,47 @@ from .wind.next_frame import stop_catching_up
 def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     if is_waking():
         return
-    is_relinked = depsgraph.id_type_updated("COLLECTION")
-    updates = [(update.id.original, update) for update in depsgraph.updates if update.id]
-    objects = {block: update for block, update in updates if isinstance(block, Object)}
-    meshes = {block for block, _ in updates if isinstance(block, Mesh) and not block.is_editmode}
-    materials = [block for block, _ in updates if isinstance(block, Material)]
+    updates = Updates.of(depsgraph)
+    _follow_plants(updates)
+    tuning.follow_shapers(scene, updates)
+    siting.follow_sites(scene, updates)
+    if updates.is_relinked:
+        follow_arrivals(scene, depsgraph)
+    for material in (materials := updates.materials):
+        keep_exportable(material)
+    has_other_fields = follow_wind(updates.blocks)
+    tuning.follow_gains(scene, updates.blocks)
+    live.note_edits(set(updates.blocks), updates.placed, updates.is_relinked)
+    _follow_dependants(updates, depsgraph)
+    # A plant may have come, or changed its materials. Moving one does neither.
+    may_differ = updates.reshaped or updates.is_relinked or materials or has_other_fields
+    if may_differ and wind_settings(scene).preview == "GPU":
+        update_gpu_preview()
 
-    edited = {obj.data: obj for obj in objects if obj.data in meshes and obj.mode == "OBJECT"}
-    for obj in edited.values():
+
+def _follow_plants(updates: Updates) -> None:
+    for obj in updates.edited:
         if plant := Plant.of(obj):
             follow_mesh(plant)
         elif not (is_plant(obj) or is_paused()):
             follow_join(obj)
             follow_grass(obj)
-    for plant in () if is_paused() else Plant.among(objects):
+    for plant in () if is_paused() else Plant.among(updates.objects):
         follow_relinking(plant)
         note_belongings(plant)
-    # A tree's pointer makes a second user of its shaper, which rules out most objects.
-    moved = {
-        obj
-        for obj, update in objects.items()
-        if (update.is_updated_transform and (is_plant(obj) or obj.users > 1))
-        or (update.is_updated_geometry and not is_plant(obj) and obj.users > 1)
-    }
-    if moved or is_relinked:
-        tuning.follow_shapers(scene, moved)
-    reshaped = {obj for obj, update in objects.items() if update.is_updated_geometry}
-    placed = {obj for obj, update in objects.items() if update.is_updated_transform}
-    siting.follow_sites(scene, placed, reshaped, is_relinked)
-    if is_relinked:
-        follow_arrivals(scene, depsgraph)
-    for material in materials:
-        keep_exportable(material)
-    has_other_fields = follow_wind(block for block, _ in updates)
-    tuning.follow_gains(scene, [block for block, _ in updates])
-    wind = wind_settings(scene)
-    # A plant may have come, or changed its materials. Moving one does neither.
-    is_reshaped = bool(reshaped)
-    shedders = falling.shedders_among(objects)
-    live.note_edits({block for block, _ in updates}, placed, is_relinked)
-    instancers = {obj.session_uid for obj in objects}
-    # Last, since they may delete what was updated.
-    forests.follow_edits([block for block, _ in updates], is_relinked)
+
+
+def _follow_dependants(updates: Updates, depsgraph: Depsgraph) -> None:
+    """These may delete what was updated, so the blocks are read first, and never again."""
+    shedders = falling.shedders_among(updates.objects)
+    instancers = {obj.session_uid for obj in updates.objects}
+    forests.follow_edits(updates.blocks, updates.is_relinked)
     live.catch_up_soon()
-    falling.follow_edits(shedders, is_relinked)
+    falling.follow_edits(shedders, updates.is_relinked)
     appending.discard_left_behind()
     if not is_paused():
-        follow_instancers(depsgraph, instancers, is_relinked)
+        follow_instancers(depsgraph, instancers, updates.is_relinked)
     arrivals.finish_assets()
-    if wind.preview == "GPU" and (is_reshaped or is_relinked or materials or has_other_fields):
-        update_gpu_preview()
 
 
 def _after_reading(*_: object) -> None:
@@ -107,7 +102,7 @@ def _after_reading(*_: object) -> None:
     drafts.finish_drafts_later()
 
 
-def _after_undo(*_: object) -> None:
+def _after_restoring(*_: object) -> None:
     forget_scenes()
     regrowing.after_undo()
     _after_reading()
@@ -150,10 +145,11 @@ def _with_forests(listener: Callable[[Object], None]) -> Callable[[Object], None
 _HANDLERS: tuple[tuple[list[Any], Callable[..., None]], ...] = (
     (handlers.depsgraph_update_pre, forests.before_edit),
     (handlers.depsgraph_update_post, _after_edit),
-    (handlers.load_post, _after_undo),
-    (handlers.undo_post, _after_undo),
-    (handlers.redo_post, _after_undo),
+    (handlers.load_post, _after_restoring),
+    (handlers.undo_post, _after_restoring),
+    (handlers.redo_post, _after_restoring),
     (handlers.load_pre, live.forget),
+    (handlers.load_pre, forget_file),
     (handlers.undo_post, live.after_undo),
     (handlers.redo_post, live.after_undo),
     (handlers.blend_import_post, appending.leave_sites_behind),
@@ -199,7 +195,7 @@ def register() -> None:
     for event, handler in _HANDLERS:
         event.append(handlers.persistent(handler))
     # A file may be open already, and cannot be read until registration is over.
-    bpy.app.timers.register(_after_reading)
+    timers.restart(_after_reading)
     brushes.register()
     ui.register()
     command.register()
@@ -209,13 +205,11 @@ def unregister() -> None:
     command.unregister()
     ui.unregister()
     stop_catching_up()
-    drafts.stop_waiting()
-    regrowing.stop_waiting()
-    siting.stop_following_sites()
     brushes.unregister()
     live.forget()
-    if bpy.app.timers.is_registered(_after_reading):
-        bpy.app.timers.unregister(_after_reading)
+    timers.cancel_all()
+    forget()
+    forget_file()
     for event, handler in _HANDLERS:
         event.remove(handler)
     for owner in _SETTINGS:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Ints, norm, unit
+from ..core.digests import rounded
 from ..core.rotations import matrices_of, quaternions_of
 from .gltf_file import editing
 
@@ -61,7 +62,7 @@ def by_shape(matrices: Floats) -> tuple[list[tuple[Floats, Instances]], float]:
             widths = norm(shape[rows, :, :2].swapaxes(1, 2)) / growth[:, None]
             error = max(error, float(np.abs(norm(usual.T[:2]) / widths - 1).max()))
             placed = Instances(matrices[rows, :, 3], rotation[rows], size[rows] * growth)
-            found.append((usual.round(5) + 0.0, placed))
+            found.append((rounded(usual, 5), placed))
     return found, error * (error > 0.01)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from mathutils import Euler
 
 from acron_wind import blender
+from acron_wind.blender.data.objects import present
 from acron_wind.blender.ui.panel import SidebarPanel
 from hands import (
     SCREEN,
@@ -44,7 +45,7 @@ def act(operator: Any, **values: object) -> None:
 def grow(species: str, detail: str = "MOBILE") -> Any:
     bpy.data.batch_remove(list(bpy.data.objects))
     act(OPERATORS.acron_wind.grow_tree, species=species, detail=detail)
-    return bpy.context.view_layer.objects.active
+    return present(bpy.context.view_layer).objects.active
 
 
 def face(centre: tuple[float, float, float]) -> None:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from mathutils.bvhtree import BVHTree
 
+from acron_wind.blender.data import timers
 from acron_wind.blender.grow import siting
 from acron_wind.blender.plant.levels import make_levels
 from acron_wind.blender.plant.model import Plant
@@ -232,7 +233,7 @@ def test_a_drag_waits_and_then_every_tree_catches_up(monkeypatch):
         update()
     assert shape(tree) == before
     assert bpy.app.timers.is_registered(siting.fit_waiting)
-    siting.stop_following_sites()
+    timers.cancel(siting.fit_waiting)
     siting.fit_waiting()
     assert placed(tree)[:, 0].max() < 2
 

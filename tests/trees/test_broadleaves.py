@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from acron_wind.trees import Species
-from acron_wind.trees.meshing.leaf_area import leaf_area
 from acron_wind.trees.species.bark import Bark
 from acron_wind.trees.textures import BARK_ASPECT, bark_relief
 from acron_wind.trees.textures.canvas import ALPHA
 from acron_wind.trees.textures.leaves import paint_leaf
+from support.leaf_area import leaf_area
 from support.sites import crown_width, girth_at, height_of, spray_tips
 from trees.test_proportions import at_height, measured
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from acron_wind.trees import Species
-from acron_wind.trees.meshing.leaf_area import leaf_area
 from acron_wind.trees.textures.canvas import ALPHA, PIGMENTS
 from acron_wind.trees.textures.leaves import paint_leaf
 from acron_wind.trees.textures.spray import lay_out
+from support.leaf_area import leaf_area
 from support.outside import field_data
 from support.sites import crown_width, height_of, spray_tips
 from trees import test_proportions as proportions

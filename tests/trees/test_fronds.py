@@ -14,11 +14,11 @@ from acron_wind.trees.growth.envelope import Envelope
 from acron_wind.trees.growth.handwork import Handwork
 from acron_wind.trees.meshing.canopy import OwnOrgan
 from acron_wind.trees.meshing.cover.pieces import grid
-from acron_wind.trees.meshing.leaf_area import leaf_area
 from acron_wind.trees.meshing.surface import FOLIAGE, OWN_LEAF, TRIM
 from acron_wind.trees.recipe import ArtistInputs, Recipe, Specimen
 from acron_wind.trees.textures import SPRAYS, Picture, foliage_atlas
 from acron_wind.trees.textures.atlas import tile_alpha
+from support.leaf_area import leaf_area
 from support.plants import Tree, edges, make_tree, preset_tree
 from support.sites import crown_width, girth_at, height_of
 from trees.test_proportions import at_height, measured

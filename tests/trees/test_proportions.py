@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from acron_wind.trees import Species
-from acron_wind.trees.meshing.leaf_area import leaf_area
+from support.leaf_area import leaf_area
 from support.outside import field_data
 from support.plants import PRESETS
 from support.sites import crown_width, girth_at, height_of

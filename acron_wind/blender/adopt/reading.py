@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Curve, Material, Mesh, Object
 
@@ -13,7 +12,8 @@ from ...errors import AcronError
 from ...recover.soup import Role, Soup
 from ..data import meshes
 from ..data.curves import control_points, curve_of, spline_points, splines_of
-from ..data.objects import materials_of, mesh_of, present
+from ..data.evaluated import read_faces
+from ..data.objects import materials_of, mesh_of
 from ..store.adoption import HOLD, MARK, ROOT, STOOD_FOR
 from ..store.attributes import COLUMNS, PIVOT, REST
 from ..store.motion import key_points, own_keys
@@ -51,12 +51,7 @@ def has_bevel(obj: Object) -> bool:
 
 def curve_points(curve: Object) -> Floats:
     """(vertices, 3) of its tubes, with its modifiers."""
-    evaluated = curve.evaluated_get(present(present(bpy.context.view_layer).depsgraph))
-    try:
-        mesh = present(evaluated.to_mesh())
-        return meshes.read(mesh, "position").astype(float) if mesh.vertices else np.zeros((0, 3))
-    finally:
-        evaluated.to_mesh_clear()
+    return read_faces(curve)[0]
 
 
 def world_points(obj: Object) -> Floats:

@@ -6,9 +6,9 @@ from bpy.types import Mesh, Object
 
 from ..data import meshes
 from ..data.objects import mesh_of
+from ..plant.edits import carries_work
 from ..store.adoption import SHARED
 from ..store.motion import key_points
-from ..store.records import has_own_properties
 from .grouping import PlantObjects
 
 
@@ -42,10 +42,6 @@ def share_again(objects: list[Object]) -> None:
             obj.data = shared
             spare.add(own)
     bpy.data.batch_remove([mesh for mesh in spare if not mesh.users])
-
-
-def carries_work(block: Mesh | Object) -> bool:
-    return bool(block.animation_data or block.asset_data or has_own_properties(block))
 
 
 def are_alike(mesh: Mesh, other: Mesh) -> bool:

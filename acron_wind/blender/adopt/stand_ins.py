@@ -16,7 +16,7 @@ from ...core.digests import digest
 from ...core.transforms import square
 from ..data import meshes
 from ..data.objects import hide, is_placed, link_beside, mesh_of, present, set_aside
-from ..plant.edits import is_hidden_work
+from ..plant.edits import carries_work, is_hidden_work, is_set_up
 from ..plant.model import Plant
 from ..plant.workshop import passing_object
 from ..store.adoption import HOLD, KEPT_STAND_IN, MARK, ROOT, STOOD_FOR, WAS_HIDDEN, is_directed
@@ -25,7 +25,6 @@ from ..store.plant import is_plant
 from .generated import PLACEMENT, generate, instances_its_children
 from .per_leaf import discard_unused_copies
 from .reading import curve_points, has_bevel, read_splines
-from .sharing import carries_work
 
 _PARENTING = ("parent", "parent_type", "parent_bone", "parent_vertices", "matrix_parent_inverse")
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
@@ -77,7 +76,7 @@ def splines_in(obj: Object, to_plant: Floats) -> list[Floats]:
     if not ((curve := STOOD_FOR.get(obj)) and has_bevel(curve)):
         return []
     drawn = np.pad(curve_points(curve), ((0, 0), (0, 1)), constant_values=1)
-    if not 0 < len(drawn) == len(own := _points(mesh_of(obj))[: len(drawn)]):
+    if not 0 < len(drawn) == len(own := meshes.read_points(mesh_of(obj))[: len(drawn)]):
         return []
     applied = np.linalg.lstsq(drawn, own, rcond=None)[0]
     fits = np.abs(drawn @ applied - own).max() < 0.01 * np.ptp(own, axis=0).max()
@@ -166,24 +165,20 @@ def _values(layer: Any) -> np.ndarray:
     return meshes.read_each(layer.data, spec.identifier, _NUMBERS[spec.type], shape)
 
 
-def _points(mesh: Mesh) -> Floats:
-    return meshes.read(mesh, "position").astype(float) if mesh.vertices else np.zeros((0, 3))
-
-
 def _have_one_shape(mesh: Mesh, other: Mesh) -> bool:
-    own, theirs = _points(mesh), _points(other)
+    own, theirs = meshes.read_points(mesh), meshes.read_points(other)
     return 0 < len(own) == len(theirs) and np.allclose(own, theirs, atol=1e-6)
 
 
 def _holds_work(obj: Object, source: Object, made_as: str) -> bool:
-    mesh, is_overridden = mesh_of(obj), any(s.link == "OBJECT" for s in obj.material_slots)
-    if obj.modifiers or obj.constraints or obj.vertex_groups or is_directed(obj) or is_overridden:
+    mesh = mesh_of(obj)
+    if obj.modifiers or obj.vertex_groups or is_directed(obj) or is_set_up(obj):
         return True
-    if carries_work(obj) or MARK in mesh.attributes or ROOT in mesh.attributes:
+    if MARK in mesh.attributes or ROOT in mesh.attributes:
         return True
     for made in () if made_as else generate({source: source}).real.values():
         if _have_one_shape(made, mesh):  # Another Blender may have rounded otherwise.
-            meshes.write(made, "position", "FLOAT_VECTOR", _points(mesh))
+            meshes.write(made, "position", "FLOAT_VECTOR", meshes.read_points(mesh))
         made_as = content_digest(made)
         bpy.data.meshes.remove(made)
     return is_worked_mesh(mesh, made_as)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import bpy
+from bpy.types import ID
 
 
 @contextmanager
@@ -13,7 +14,14 @@ def leaving_nothing() -> Iterator[None]:
     try:
         yield
     finally:
-        new = {b: users for b, users in bpy.data.user_map().items() if b.session_uid >= first}
-        while needed := {block for block, users in new.items() if not users <= new.keys()}:
-            new = {block: users for block, users in new.items() if block not in needed}
-        bpy.data.batch_remove(list(new))
+        users = bpy.data.user_map()
+        older = {block for block in users if block.session_uid < first}
+        bpy.data.batch_remove(list(users.keys() - with_used(older, users)))
+
+
+def with_used(blocks: set[ID], users: dict[ID, set[ID]]) -> set[ID]:
+    """These, and all that they use at any remove, by a `user_map`."""
+    blocks = set(blocks)
+    while more := {used for used in users.keys() - blocks if users[used] & blocks}:
+        blocks |= more
+    return blocks

@@ -68,6 +68,11 @@ def read(mesh: Mesh, name: str, into: np.ndarray | None = None) -> np.ndarray:
     return values
 
 
+def read_points(mesh: Mesh) -> np.ndarray:
+    """(vertices, 3) in double precision. An empty mesh has no attribute to read them from."""
+    return read(mesh, "position").astype(float) if mesh.vertices else np.zeros((0, 3))
+
+
 def read_each(items: Any, name: str, dtype: type, shape: tuple[int, ...] = ()) -> np.ndarray:
     """(items, ...) one property of everything in a collection, such as a mesh's polygons."""
     values: np.ndarray = np.empty((len(items), *shape), dtype)
@@ -80,20 +85,23 @@ def read_colours(layer: Attribute) -> np.ndarray:
     return read_each(getattr(layer, "data", ()), "color", np.float32, (4,))
 
 
+def vertices_under(mesh: Mesh, layer: Attribute) -> np.ndarray | slice:
+    """That of each element of a colour attribute."""
+    return read(mesh, ".corner_vert") if layer.domain == "CORNER" else slice(None)
+
+
 def read_point_colours(mesh: Mesh, name: str) -> np.ndarray:
     """(vertices, 4) of a colour attribute of any type. They are white if it is not there."""
     colours = np.ones((len(mesh.vertices), 4), np.float32)
     if layer := mesh.color_attributes.get(name):
-        rows = read(mesh, ".corner_vert") if layer.domain == "CORNER" else slice(None)
-        colours[rows] = read_colours(layer)
+        colours[vertices_under(mesh, layer)] = read_colours(layer)
     return colours
 
 
 def write_point_colours(mesh: Mesh, like: Attribute, colours: np.ndarray) -> None:
     """(vertices, 4) as an attribute with the name, the type and the domain of another."""
     layer: Any = mesh.attributes.new(like.name, like.data_type, like.domain)
-    rows = read(mesh, ".corner_vert") if like.domain == "CORNER" else slice(None)
-    layer.data.foreach_set("color", colours[rows].astype(np.float32).ravel())
+    layer.data.foreach_set("color", colours[vertices_under(mesh, layer)].astype(np.float32).ravel())
 
 
 def remove(mesh: Mesh, *names: str) -> None:

@@ -1,5 +1,6 @@
 """Objects: where they are, what they share, and whether they may be changed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from typing import TypeGuard, TypeVar, cast
@@ -148,3 +149,8 @@ def groups_in(tree: NodeTree | None) -> list[NodeTree]:
     used = (getattr(node, "node_tree", None) for node in (tree.nodes if tree else ()))
     groups = dict.fromkeys(filter(None, used))
     return list(dict.fromkeys(each for group in groups for each in (group, *groups_in(group))))
+
+
+def without_number(name: str) -> str:
+    """Blender adds one, such as ".001", to a name that is taken."""
+    return re.sub(r"\.\d{3,}$", "", name)

@@ -27,14 +27,27 @@ def nearest(points: Floats, queries: Floats, k: int) -> Ints:
     return np.array(found, np.int64).reshape(-1, k)
 
 
+def places_apart(groups: int, points: Floats) -> Floats:
+    """(groups, 3) shifts that part these points' groups, so that each one's nearest is its own."""
+    return np.random.default_rng(0).random((groups, 3)) * 100 * np.ptp(points, axis=0).max()
+
+
 class SurfaceSearch:
-    """The nearest places on some triangles."""
+    """The nearest places on some triangles, and those that rays meet."""
 
     def __init__(self, position: Floats, triangles: Ints) -> None:
-        self._tree = BVHTree.FromPolygons(position.tolist(), triangles.tolist(), all_triangles=True)
+        # Blender searches in single precision, which is coarse far from the origin.
+        self._origin = position[triangles[0, 0]] if len(triangles) else np.zeros(3)
+        points = (position - self._origin).tolist()
+        self._tree = BVHTree.FromPolygons(points, triangles.tolist(), all_triangles=True)
 
     def __call__(self, points: Floats) -> tuple[Floats, Floats, Ints]:
         """(points, 3) places, (points, 3) normals, and (points,) rows of the triangles."""
-        hits: Any = map(self._tree.find_nearest, points.clip(-1e6, 1e6).tolist())
-        found = np.array([(*place, *normal, row) for place, normal, row, _ in hits])
-        return found[:, :3], found[:, 3:6], found[:, 6].astype(np.int64)
+        hits: Any = map(self._tree.find_nearest, (points - self._origin).clip(-1e6, 1e6).tolist())
+        found = np.array([(*place, *normal, row) for place, normal, row, _ in hits]).reshape(-1, 7)
+        return found[:, :3] + self._origin, found[:, 3:6], found[:, 6].astype(np.int64)
+
+    def free_run(self, origins: Floats, ways: Floats) -> Floats:
+        """(rays,) how far each goes before it meets a triangle, or infinity."""
+        runs = map(self._tree.ray_cast, (origins - self._origin).tolist(), ways.tolist())
+        return np.array([np.inf if run[3] is None else run[3] for run in runs], float)

@@ -284,6 +284,7 @@ def _holds_work(armature: Object) -> bool:
     return bool(
         RIG_AS_MADE.get(armature) != rig_digest(armature)
         or has_own_properties(armature)
+        or armature.asset_data
         or armature.children
         or strips_of(armature)
         or (action and _is_kept(action))

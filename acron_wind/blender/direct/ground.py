@@ -9,6 +9,7 @@ from ...direct.learned.reader import Reader
 from ...direct.request import STRIDING
 from ...errors import AcronError
 from ..data.objects import present
+from ..data.spaces import box_corners
 from .parts import is_vegetation
 
 GRAZING = 0.1
@@ -29,7 +30,7 @@ class GroundUnder:
         """The route starts at this point of the creature, and keeps that height."""
         self._depsgraph, self._parts = depsgraph, parts
         shown = [part.evaluated_get(depsgraph) for part in parts]
-        feet = min((o.matrix_world @ Vector(corner)).z for o in shown for corner in o.bound_box)
+        feet = float(box_corners(*shown)[:, 2].min())
         under = self._hit(start, Vector((0, 0, -1)))
         self._level = under.z if under else feet
         self._lift = Vector((0, 0, start.z - self._level))

@@ -153,9 +153,9 @@ def _touch(pair: dict[Object, Floats], within: float) -> bool:
     """Whether a vertex of either is that near to the other's surface."""
     for obj, own, other in zip(pair, pair.values(), reversed(pair.values()), strict=True):
         middle, half = (own.max(axis=0) + own.min(axis=0)) / 2, np.ptp(own, axis=0) / 2
-        near = other[(np.abs(other - middle) < half + within).all(axis=1)] - middle
+        near = other[(np.abs(other - middle) < half + within).all(axis=1)]
         if len(near := near[:: 1 + len(near) // SAMPLES]):
-            search = SurfaceSearch(own - middle, meshes.read_triangles(mesh_of(obj)))
+            search = SurfaceSearch(own, meshes.read_triangles(mesh_of(obj)))
             if norm(search(near)[0] - near).min() < within:
                 return True
     return False

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
-from ...core.digests import digest
+from ...core.digests import digest, rounded
 from ...export.options import ExportOptions
 from ..data import meshes
 from ..data.objects import materials_of, present
@@ -116,7 +116,7 @@ class _ChainMaker:
         first, rests = parts[0], list(map(self.rests.of, parts))
         to_first = np.array(first.obj.matrix_world.inverted_safe())
         places = np.array([to_first @ np.array(part.obj.matrix_world) for part in parts])
-        if (key := (*rests, digest(places.round(4) + 0.0))) not in self._wholes:
+        if (key := (*rests, digest(rounded(places, 4)))) not in self._wholes:
             whole = present(first.obj.copy())
             whole.data = merged_from(parts, list(map(meshes.copy_of, rests)), first.record.matrix)
             whole.modifiers.clear()

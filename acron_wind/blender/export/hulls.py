@@ -3,6 +3,7 @@
 import numpy as np
 from bpy.types import Mesh
 
+from ...core.digests import rounded
 from ...core.transforms import square, transformed
 from ...impostor.hull import CORNERS, folded
 from ..data import meshes
@@ -18,7 +19,7 @@ def take_hull(mesh: Mesh, has_shader: bool) -> tuple[float, ...]:
     meshes.remove(mesh, HULL_PLACE, HULL_FRAME)
     space = np.linalg.lstsq(np.column_stack([position, np.ones(len(place))]), place, None)[0].T
     if has_shader:
-        return tuple((space.round(6) + 0.0).ravel().tolist())
+        return tuple((rounded(space, 6)).ravel().tolist())
     # One that the artist has remodelled stays as it is.
     if len(place) == len(mesh.loops) == CORNERS and meshes.is_readable(mesh, meshes.UV_MAP):
         # Its UVs keep to the lowest sheet.

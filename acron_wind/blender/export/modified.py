@@ -12,7 +12,7 @@ from ...wind import Columns
 from ...wind.columns import with_anchors
 from ...wind.joints import STEM_JOINTS, Joints
 from ..data import meshes
-from ..data.search import nearest
+from ..data.search import nearest, places_apart
 from ..plant.columns import read_columns, write_columns
 from ..store.attributes import TERM, is_bound, read_binding, write_binding
 
@@ -27,7 +27,7 @@ SMOOTHING = 0.01
 def trace(mesh: Mesh) -> None:
     """Before the modifiers."""
     position, island = meshes.read(mesh, "position"), meshes.read_islands(mesh)
-    places = np.random.default_rng(0).random((island.max() + 1, 3)) * 100 * np.ptp(position)
+    places = places_apart(island.max() + 1, position)
     meshes.write(mesh, _BEFORE, "FLOAT_VECTOR", position)
     meshes.write(mesh, _ISLAND, "FLOAT_VECTOR", places[island])
     if joints := read_columns(mesh).joints:

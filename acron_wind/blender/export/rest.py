@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.arrays import Floats
-from ...core.digests import digest
+from ...core.digests import digest, rounded
 from ...core.transforms import mean_scale
 from ...errors import ExportError
 from ...wind import Columns
@@ -71,7 +71,7 @@ class RestMeshes:
         to_first = np.array(pieces[0].obj.matrix_world.inverted_safe())
         matrices = [(to_first @ np.array(piece.obj.matrix_world))[:3] for piece in pieces]
         rests = list(map(self.of, pieces))
-        key = *rests, digest(np.round(matrices, 4) + 0.0)
+        key = *rests, digest(rounded(np.array(matrices), 4))
         if key not in self._joined:
             objects = [bpy.data.objects.new("Piece", meshes.copy_of(rest)) for rest in rests]
             for obj, matrix in zip(objects, matrices, strict=True):

@@ -10,7 +10,7 @@ from bpy.types import Mesh
 from mathutils import Matrix
 
 from ...core.arrays import Floats
-from ...core.digests import digest
+from ...core.digests import digest, rounded
 from ...core.transforms import square, transformed
 from ...errors import ExportError
 from ...trees.meshing.collider import solid_outlines
@@ -54,7 +54,7 @@ def stage_trees(
         key = (
             *(mesh for _, mesh in chain.levels),
             chain.has_collider and (True, *(obj.data for obj in tree.colliders)),
-            digest(from_grown.round(5) + 0.0),
+            digest(rounded(from_grown, 5)),
             _own_motion(job, tree, matrix),
             *present_factors(tree).items(),
         )

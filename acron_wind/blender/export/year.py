@@ -154,5 +154,4 @@ def _tint_of(mesh: Mesh, plant: Plant) -> tuple[Any, Floats, Ints | slice] | Non
     tint: Any = mesh.color_attributes.get(TINT)
     if not tint or all(record.source is Source.ADOPTED for record in plant.records):
         return None
-    vertex = meshes.read(mesh, ".corner_vert") if tint.domain == "CORNER" else slice(None)
-    return tint.data, meshes.read_each(tint.data, "color", np.float32, (4,)), vertex
+    return tint.data, meshes.read_colours(tint), meshes.vertices_under(mesh, tint)

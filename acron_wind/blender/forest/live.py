@@ -15,9 +15,10 @@ from ...core.parameters import Section
 from ...core.threads import BackgroundWork
 from ...errors import AcronError
 from ...scatter.settings import KindRole, Reach, Rows, Rules, Scatter
+from ..data import timers
 from ..data.objects import mesh_of, present
 from ..nodes.forest_sway import is_forest_group
-from ..store.changes import is_paused, paused
+from ..store.changes import is_busy, is_paused, paused
 from ..store.forest import ForestRecord
 from ..store.forest_settings import ForestSettings, KindSettings, accept
 from ..store.plant import is_plant
@@ -126,8 +127,7 @@ def catch_up_soon() -> None:
     if not _waiting:
         return
     if not bpy.app.background:
-        _stop_timer()
-        bpy.app.timers.register(_tick, first_interval=REST)
+        timers.restart(_tick, REST)
     elif not is_paused():
         catch_up()
 
@@ -149,7 +149,7 @@ def after_undo(*_: object) -> None:
 
 def forget(*_: object) -> None:
     _stop_work()
-    _stop_timer()
+    timers.cancel(_tick)
     forget_ground()
     forget_forests()
     for known in (_waiting, _followed, _seen, _sliders):
@@ -174,7 +174,7 @@ def _wait(obj: Object, is_asked: bool = False) -> None:
 
 
 def _tick() -> float | None:
-    if _is_busy():
+    if _must_wait():
         return REST
     if _working:
         _redraw_sidebars()
@@ -187,11 +187,11 @@ def _tick() -> float | None:
     return TICK if _working or _waiting else None
 
 
-def _is_busy() -> bool:
+def _must_wait() -> bool:
     windows = present(bpy.context.window_manager).windows
     tools = (tool.bl_idname for window in windows for tool in window.modal_operators)
     is_in_hand = bpy.context.mode == "EDIT_MESH" or any(tool.startswith(_TOOLS) for tool in tools)
-    return is_in_hand or is_paused() or bpy.app.is_job_running("RENDER")
+    return is_in_hand or is_busy()
 
 
 def _redraw_sidebars() -> None:
@@ -257,8 +257,3 @@ def _stop_work() -> None:
         work = _working.pop()
         work.running.stop()
         _waiting[work.uid] = work.is_asked or _waiting.get(work.uid, False)
-
-
-def _stop_timer() -> None:
-    if bpy.app.timers.is_registered(_tick):
-        bpy.app.timers.unregister(_tick)

@@ -12,11 +12,11 @@ from ...scatter.settings import AGES, WOODLAND, PrototypeSettings
 from ...trees import Species
 from ...trees.recipe import Recipe, Specimen
 from ..data.objects import is_linked, is_placed, mesh_of, present
+from ..data.spaces import world_matrix
 from ..plant.edits import is_mesh_edited, own_modifiers_digest, own_plant_digest
 from ..plant.model import Plant
 from ..plant.own_images import worn_inputs
-from ..plant.shapers import world_matrix
-from ..plant.site import has_site, holder_of
+from ..plant.site import has_site, site_owner
 from ..plant.slots import slots_from
 from ..plant.sowing import ordered_recipe
 from ..store import marks
@@ -140,7 +140,7 @@ def _open_orders(kind: KindSettings, count: int, settings: PrototypeSettings) ->
         raise AcronError(f"'{source.name}' has no wind. Mix in trees, or use Grass Wind on it.")
     recipe = _of_source(kind)
     orders = [Order(source, n, _sibling(recipe, n) if n else None) for n in range(count)]
-    if has_site(holder_of(plant)) and has_variants(kind):
+    if has_site(site_owner(plant)) and has_variants(kind):
         # Its mesh fits the one place where it stands, so it has no twin.
         orders[0] = Order(source, 0, replace(recipe, treatments=plant.record.recipe.treatments))
     return orders

@@ -13,8 +13,8 @@ from ...scatter.footprint import Footprint
 from ...scatter.settings import Rules
 from ..data import meshes
 from ..data.curves import control_points, smooth_line, splines_of, waypoints
+from ..data.evaluated import read_faces
 from ..data.objects import is_placed, mesh_of
-from ..plant.walls import read_faces
 from ..store.forest import ForestRecord
 from ..store.plant import is_plant
 

@@ -4,12 +4,14 @@ they were asked for too."""
 import bpy
 from bpy.types import ID, BlendImportContext, Object
 
+from ..data.leftovers import with_used
+from ..data.memory import until_load
 from ..data.objects import active_scene, present
 from ..plant.model import Plant
 from ..plant.shapers import SITE_SHAPERS, set_shaper
 from ..plant.site import has_site
 
-_left_behind: set[int] = set()
+_left_behind: set[int] = until_load(set())
 """By their `session_uid`s."""
 
 
@@ -49,7 +51,7 @@ def discard_left_behind() -> None:
         users = bpy.data.user_map()
         blocks = {block for block in users if block.session_uid in _left_behind}
         _left_behind.clear()
-        bpy.data.batch_remove(list(blocks - _with_used(users.keys() - blocks, users)))
+        bpy.data.batch_remove(list(blocks - with_used(users.keys() - blocks, users)))
 
 
 def _needed(asked: set[ID], arrived: set[ID], trees: list[Plant]) -> set[ID]:
@@ -59,13 +61,6 @@ def _needed(asked: set[ID], arrived: set[ID], trees: list[Plant]) -> set[ID]:
         for block in filter(None, (tree.settings.ground, tree.settings.obstacles)):
             if block != tree.obj.parent:
                 users.get(block, set()).discard(tree.obj)
-    needed = _with_used(asked, users)
+    needed = with_used(asked, users)
     groups = filter(None, (tree.settings.obstacles for tree in trees if tree.obj in needed))
     return needed | {each for each in groups if needed.issuperset(each.all_objects)}
-
-
-def _with_used(blocks: set[ID], users: dict[ID, set[ID]]) -> set[ID]:
-    blocks = set(blocks)
-    while more := {used for used in users.keys() - blocks if users[used] & blocks}:
-        blocks |= more
-    return blocks

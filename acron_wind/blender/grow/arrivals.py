@@ -8,6 +8,8 @@ from bpy.types import ID, BlendImportContext, Image, Material, NodeTree, Object
 from mathutils import Vector
 
 from ...trees.meshing.surface import FLOWERS, FRUIT, TRIM
+from ..data import timers
+from ..data.memory import until_load
 from ..data.objects import present
 from ..nodes.groups import is_current, role_of
 from ..plant.edits import is_material_edited
@@ -23,7 +25,7 @@ from .drafts import finish_drafts
 _FINISHED = (TRIM, FLOWERS, FRUIT)
 _DROP = "OBJECT_OT_transform_to_mouse"
 
-_unfinished: set[int] = set()
+_unfinished: set[int] = until_load(set())
 """The `session_uid`s of those that have just come, with drafts of their textures."""
 
 
@@ -41,7 +43,7 @@ def receive_assets(imported: BlendImportContext, *_: object) -> None:
             for home in organ.users_collection:
                 home.objects.unlink(organ)
     _unfinished.update(tree.obj.session_uid for tree in assets)
-    bpy.app.timers.register(partial(_stand_on_its_foot, set(_unfinished)))
+    timers.restart(partial(_stand_on_its_foot, set(_unfinished)))
     if assets == plants:  # Any other plant may have come with the artist's work in these.
         _drop_copies(arrived)
         for image in (block for block in arrived if isinstance(block, Image) and block.packed_file):

@@ -18,10 +18,11 @@ from ...trees import Species
 from ...trees.recipe import GROWTH_VERSION, Recipe
 from ...trees.species.groups import OWN_GROUP
 from ..data.images import read_pixels
+from ..data.leftovers import leaving_nothing
 from ..data.objects import present
 from ..nodes.groups import VERSION
 from ..nodes.materials import SHADING_VERSION
-from ..plant.sowing import plant_blocks, sow
+from ..plant.sowing import sow
 from ..store.species import FROM_LIBRARY, load_species, species_file, species_groups, species_title
 
 LIBRARY_NAME = "Acron Wind"
@@ -95,8 +96,7 @@ def _file_hash(path: Path) -> str:
 
 
 def _write_asset(species: Species, group: str, thumbnail: Path, name: str, path: Path) -> None:
-    before = plant_blocks()
-    try:
+    with leaving_nothing():
         tree = sow(Recipe(species), 1.0, is_draft=True)
         FROM_LIBRARY.set(tree.mesh, True)
         tree.obj.name = species_title(name)
@@ -114,8 +114,6 @@ def _write_asset(species: Species, group: str, thumbnail: Path, name: str, path:
             bpy.data.libraries.write(str(path), {tree.obj}, compress=True)
         except (OSError, RuntimeError) as error:
             raise ExportError(f"Blender could not write it: {error}") from error
-    finally:
-        bpy.data.batch_remove(list(plant_blocks() - before))
 
 
 def _set_preview(obj: Object, thumbnail: Path) -> None:

@@ -1,12 +1,11 @@
 """What lasts only while settings are changing: drafts of a tree's materials, and kept work."""
 
-from collections.abc import Callable
-
 import bpy
 
 from ...core.keeping import forget
+from ..data import timers
 from ..plant.model import Plant
-from ..store.changes import LISTENERS, Change, is_paused
+from ..store.changes import LISTENERS, Change, is_busy
 from ..store.marks import DRAFT
 
 SETTLING_SECONDS, KEEPING_SECONDS = 1.0, 20.0
@@ -14,9 +13,8 @@ SETTLING_SECONDS, KEEPING_SECONDS = 1.0, 20.0
 
 def finish_drafts_later() -> None:
     """Once the settings have rested. An undo may bring a draft back, so this follows one too."""
-    _cancel(_after_settling)
     if _drafts():
-        bpy.app.timers.register(_after_settling, first_interval=SETTLING_SECONDS)
+        timers.restart(_after_settling, SETTLING_SECONDS)
 
 
 def finish_drafts(*_: object) -> None:
@@ -26,24 +24,11 @@ def finish_drafts(*_: object) -> None:
 
 
 def forget_later() -> None:
-    _cancel(forget)
-    bpy.app.timers.register(forget, first_interval=KEEPING_SECONDS, persistent=True)
-
-
-def stop_waiting() -> None:
-    _cancel(_after_settling)
-    _cancel(forget)
-    forget()
-
-
-def _cancel(timer: Callable[[], float | None]) -> None:
-    if bpy.app.timers.is_registered(timer):
-        bpy.app.timers.unregister(timer)
+    timers.restart(forget, KEEPING_SECONDS, persistent=True)
 
 
 def _after_settling() -> float | None:
-    is_busy = is_paused() or bpy.app.is_job_running("RENDER")
-    if is_busy or any(tree.mesh.is_editmode for tree in _drafts()):
+    if is_busy() or any(tree.mesh.is_editmode for tree in _drafts()):
         return SETTLING_SECONDS
     finish_drafts()
     return None

@@ -12,7 +12,7 @@ from ..data.objects import check_editable, present
 from ..plant.model import Plant
 from ..plant.preparing import Foreseen, foresee_setting, prepared
 from ..plant.shapers import set_shaper
-from ..plant.site import holder_of
+from ..plant.site import site_owner
 from ..plant.walls import can_be_wall
 from ..store.plant import Source
 
@@ -53,7 +53,7 @@ def group(scene: Scene, objects: Iterable[Object]) -> Steps[Collection]:
     present(bpy.context.view_layer).update()
     for tree in trees:
         if tree.mesh.users > 1:
-            ground = holder_of(tree).settings.ground
+            ground = site_owner(tree).settings.ground
             tree.obj.data = meshes.copy_of(tree.mesh)
             set_shaper(tree, "ground", ground)
     with preparation:

@@ -6,8 +6,6 @@ from glob import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import bpy
-
 from ...core.steps import Steps, finished
 from ...errors import AcronError, ExportError, ParameterError
 from ...trees import Species
@@ -16,10 +14,11 @@ from ...trees.meshing.surface import BARK, FOLIAGE
 from ...trees.recipe import Recipe
 from ...trees.species.bundle import BUNDLE_SUFFIX
 from ..data.images import packed_image, png_of
+from ..data.leftovers import leaving_nothing
 from ..plant.materials import hiding_material
 from ..plant.model import Plant
 from ..plant.own_looks import read_looks
-from ..plant.sowing import plant_blocks, sowing
+from ..plant.sowing import sowing
 from ..plant.studio import frame_objects, make_studio, remove_scene, rendering
 from ..store.changes import paused
 from ..store.species import library_folder, own_files, species_name
@@ -83,16 +82,18 @@ def render_thumbnail(species: Species, path: Path) -> None:
 
 def _thumbnail(species: Species) -> Steps[bytes]:
     """As a PNG file."""
-    before, scene = plant_blocks(), make_studio((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS))
-    try:
-        with paused():
-            scene.collection.objects.link(tree := (yield from sowing(Recipe(species), 1.0)).obj)
-            frame_objects(scene, [tree])
-            return png_of(packed_image("Thumbnail", (yield from rendering(scene)), is_colour=True))
-    finally:
-        # The tree may share materials and images with the artist's.
-        remove_scene(scene, keep=[each.mesh for each in Plant.among(scene.objects)])
-        bpy.data.batch_remove(list(plant_blocks() - before))
+    with leaving_nothing():
+        scene = make_studio((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS))
+        try:
+            with paused():
+                scene.collection.objects.link(tree := (yield from sowing(Recipe(species), 1.0)).obj)
+                frame_objects(scene, [tree])
+                return png_of(
+                    packed_image("Thumbnail", (yield from rendering(scene)), is_colour=True)
+                )
+        finally:
+            # The tree may share materials and images with the artist's.
+            remove_scene(scene, keep=[each.mesh for each in Plant.among(scene.objects)])
 
 
 def _content(species: Species, path: Path) -> bytes:

@@ -7,20 +7,22 @@ from functools import cache
 import bpy
 from bpy.types import Collection, Object, Scene
 
+from ..data import timers
 from ..data.objects import is_linked, is_placed, present
+from ..data.updates import Updates
 from ..plant.model import Plant
 from ..plant.shapers import SITE_SHAPERS, set_shaper
 from ..plant.site import (
     Surroundings,
     forget_sites,
     has_site,
-    holder_of,
     is_taking_site,
     note_reshaped,
+    site_owner,
     surroundings_of,
 )
 from ..plant.walls import instanced_by
-from ..store.changes import is_paused
+from ..store.changes import is_busy, is_paused
 from .tuning import shape_changed
 
 PAUSE = 0.25
@@ -36,13 +38,14 @@ _waiting: set[int] = set()
 _last_fitting = [-PAUSE]
 
 
-def follow_sites(scene: Scene, moved: set[Object], reshaped: set[Object], relinked: bool) -> None:
+def follow_sites(scene: Scene, updates: Updates) -> None:
     """After objects have moved or been reshaped, or a collection has gained or lost some."""
-    for obj in reshaped:
+    for obj in updates.reshaped:
         note_reshaped(obj)
     if is_paused():
         return
-    changed = moved | set(filter(_has_changed, reshaped))
+    changed = updates.placed | set(filter(_has_changed, updates.reshaped))
+    relinked = updates.is_relinked
     for tree in filter(has_site, Plant.among(scene.objects if relinked else changed)):
         _fitted.setdefault(tree.obj.session_uid, None)
     if not (_fitted and (changed or relinked)):
@@ -56,12 +59,10 @@ def follow_sites(scene: Scene, moved: set[Object], reshaped: set[Object], relink
         if concerns & changed_ids or (relinked and concerns != _concerns.get(uid)):
             _waiting.add(uid)
         _concerns[uid] = concerns
-    if _waiting:
-        stop_following_sites()
-        if is_dragging():
-            bpy.app.timers.register(fit_waiting, first_interval=PAUSE)
-        else:
-            fit_waiting()
+    if _waiting and (is_dragging() or is_busy()):
+        timers.restart(fit_waiting, PAUSE)
+    elif _waiting:
+        fit_waiting()
 
 
 def is_dragging() -> bool:
@@ -72,7 +73,7 @@ def is_dragging() -> bool:
 
 
 def fit_waiting() -> float | None:
-    if is_paused():  # An export is under way.
+    if is_busy():
         return PAUSE
     trees = Plant.among(obj for obj in bpy.data.objects if obj.session_uid in _waiting)
     _waiting.clear()
@@ -89,11 +90,6 @@ def fit_waiting() -> float | None:
         if not has_site(tree):
             del _fitted[tree.obj.session_uid]
     return None
-
-
-def stop_following_sites() -> None:
-    if bpy.app.timers.is_registered(fit_waiting):
-        bpy.app.timers.unregister(fit_waiting)
 
 
 def note_sites() -> None:
@@ -124,7 +120,7 @@ def _has_changed(reshaped: Object) -> bool:
 
 def _let_go(tree: Plant) -> None:
     """Of a deleted ground, and of the site of the tree that it is a linked duplicate of."""
-    if has_site(tree) and holder_of(tree) != tree:
+    if has_site(tree) and site_owner(tree) != tree:
         for name in SITE_SHAPERS:
             set_shaper(tree, name, None)
     if tree.settings.ground and not is_placed(tree.settings.ground):

@@ -12,6 +12,7 @@ from ...trees.meshing.surface import OWN_LEAF
 from ...wind import Gains, Wood
 from ..data.images import packed_image, treat_as_data
 from ..data.objects import is_linked, present
+from ..data.updates import Updates
 from ..nodes.gains import is_gains_group, sources_of
 from ..plant.following import retune
 from ..plant.gains import (
@@ -90,9 +91,12 @@ def put_back(plant: Plant) -> None:
         show_recipe(plant, plant.record.recipe)
 
 
-def follow_shapers(scene: Scene, moved: set[Object]) -> None:
+def follow_shapers(scene: Scene, updates: Updates) -> None:
     """Regrow the trees whose drawing or envelope has changed, gone, or been left behind."""
-    for tree in Plant.among(scene.objects):
+    # A tree's pointer makes a second user of its shaper, which rules out most objects.
+    moved = {obj for obj in updates.placed if is_plant(obj) or obj.users > 1}
+    moved |= {obj for obj in updates.reshaped if not is_plant(obj) and obj.users > 1}
+    for tree in Plant.among(scene.objects) if moved or updates.is_relinked else ():
         for shaper in shapers_of(tree):
             left_behind = tree.obj in moved and shaper.parent != tree.obj
             has_changed = not is_settled(shaper, tree) or shaper in moved or left_behind

@@ -7,6 +7,7 @@ import bpy
 from bpy.types import ID, Mesh, Object
 
 from ...falling.settings import Falling
+from ..data.memory import until_load
 from ..store.changes import paused
 from ..store.plant import PlantRecord
 from ..store.properties import read_section, write_section
@@ -20,11 +21,11 @@ INPUTS = (
     *(name for names in LAYER_INPUTS.values() for name in names),
 )
 
-_seen: dict[int, dict[str, int]] = {}
+_seen: dict[int, dict[str, int]] = until_load({})
 """By each plant's owner, as `session_uid`s. Nothing tells of a Join until the object has gone."""
-_falling: dict[int, Falling] = {}
+_falling: dict[int, Falling] = until_load({})
 """By the owner too, of those that shed."""
-_noted: dict[int, int] = {}
+_noted: dict[int, int] = until_load({})
 """When each mesh was, by its `session_uid`."""
 _clock = count(1)
 

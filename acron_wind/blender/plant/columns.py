@@ -13,6 +13,7 @@ from ...wind.columns import with_anchors
 from ...wind.jointing import joints_of_weights
 from ...wind.joints import STEM_JOINTS, Joints
 from ..data import meshes
+from ..data.memory import until_load
 from ..data.objects import present
 from ..data.search import nearest
 from ..nodes.groups import VERSION
@@ -22,7 +23,7 @@ from ..store.digests import positions_digest, tables_digest
 from ..store.plant import PlantRecord
 
 _PIVOTS = JOINTS[: STEM_JOINTS + 1]
-JUST_WRITTEN: set[int] = set()
+JUST_WRITTEN: set[int] = until_load(set())
 """The meshes whose next update is the add-on's own doing, and needs no look."""
 
 

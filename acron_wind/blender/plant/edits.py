@@ -1,14 +1,14 @@
 """The one answer to "has the artist changed this?". Where it cannot be known, it is yes."""
 
-import re
-
 import bpy
 import numpy as np
-from bpy.types import ID, Collection, Material, Modifier, Object, Scene
+from bpy.types import ID, Collection, Material, Mesh, Modifier, Object, Scene
 
-from ...core.digests import digest
+from ...core.digests import digest, rounded
 from ...core.transforms import transformed
 from ..data import meshes
+from ..data.objects import without_number
+from ..data.spaces import matrix_in
 from ..store import digests, marks
 from ..store.attributes import REST
 from ..store.forest import ForestRecord, OrderRecord
@@ -21,13 +21,21 @@ from .slots import slots_of
 TOLERANCE = 2e-5
 """Of the tree's size. A vertex further than this from where it should be has been moved by hand."""
 
-_NUMBER = re.compile(r"\.\d{3,}$")
-"""Appending adds one to a name that is taken."""
-
 
 def is_hidden_work(layer: str) -> bool:
     """Whether the layer of this name holds masks, face sets, seams or pins."""
     return layer.startswith((".sculpt", ".uv_seam", ".pn."))
+
+
+def carries_work(block: Mesh | Object) -> bool:
+    """Whether the artist has hung something on the block itself."""
+    return bool(block.animation_data or block.asset_data or has_own_properties(block))
+
+
+def is_set_up(obj: Object) -> bool:
+    """As `carries_work`, or it has constraints or materials of its own."""
+    has_own_slots = any(slot.link == "OBJECT" for slot in obj.material_slots)
+    return bool(obj.constraints) or has_own_slots or carries_work(obj)
 
 
 def is_mesh_edited(plant: Plant) -> bool:
@@ -60,7 +68,7 @@ def are_columns_painted(plant: Plant) -> bool:
 def is_material_edited(material: Material) -> bool:
     """Or is not one that the add-on made."""
     names = marks.FIRST_NAME.get(material) or "", material.name
-    is_renamed = len({_NUMBER.sub("", name) for name in names}) > 1
+    is_renamed = len(set(map(without_number, names))) > 1
     is_as_made = marks.AS_MADE.get(material) == digests.as_made_digest(material)
     return is_renamed or not is_as_made or has_own_properties(material)
 
@@ -71,7 +79,7 @@ def is_worked_on(plant: Plant) -> bool:
     # Other materials are shared, and `discard_unused` keeps any that may hold work.
     own = [m for m in mesh.materials if m and marks.is_stand_in(m) and marks.AS_MADE.get(m)]
     return bool(
-        (mesh.animation_data or mesh.asset_data or has_own_properties(mesh))
+        carries_work(mesh)
         or (made_with is not None and dict(made_with) != slots_of(plant.obj))
         or any(map(is_material_edited, own))
         or is_object_worked_on(plant)
@@ -85,8 +93,7 @@ def is_object_worked_on(plant: Plant) -> bool:
     return bool(
         own_modifiers_digest(obj) not in ("", marks.MODIFIERS.get(obj))
         or len(obj.children) > len(levels)
-        or (obj.constraints or obj.animation_data or obj.asset_data or has_own_properties(obj))
-        or any(slot.link == "OBJECT" for slot in obj.material_slots)
+        or is_set_up(obj)
         or (marks.LEVEL.is_on(obj) and not (obj.hide_render and plant.has_level_name))
         or any(map(_is_the_artists, bpy.data.user_map(subset=[obj])[obj]))
         or any(map(is_worked_on, levels))
@@ -117,12 +124,11 @@ def own_plant_digest(plant: Plant) -> str:
     place. Each search for its stems gives it a new owner."""
     parts: list[object] = []
     for level in plant.own_levels:
-        to_first = np.array(level[0].obj.matrix_world.inverted_safe())
         for part in level:
-            record, place = part.record, to_first @ np.array(part.obj.matrix_world)
+            record, place = part.record, matrix_in(level[0].obj, part.obj)
             layers = record.edits_digest or digests.mesh_digest(part.mesh)
             parts += [digests.level_source(part.obj, layers, record.positions_digest), record.owner]
-            parts += [own_modifiers_digest(part.obj), (place.round(3) + 0.0).tolist()]
+            parts += [own_modifiers_digest(part.obj), (rounded(place, 3)).tolist()]
     return digest(parts)
 
 

@@ -9,10 +9,11 @@ from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 
 from ...core.arrays import Floats
+from ...core.digests import rounded
 from ...errors import AcronError
 from ...trees.growth.terrain import Terrain
+from ..data.evaluated import read_faces
 from ..data.objects import present
-from .walls import read_faces
 
 FOOTING = 0.06
 """Of a tree's height: how far above or below its foot the ground may be."""
@@ -24,7 +25,7 @@ ON_FACE = 1e-3
 _Cast = Callable[[Vector, Vector], tuple[Vector | None, Vector | None]]
 
 
-class Sounder:
+class HeightProbe:
     """Finds heights in the tree's space, in a time that hardly depends on the ground's size."""
 
     def __init__(self, ground: Object, to_tree: Floats) -> None:
@@ -61,7 +62,7 @@ class Sounder:
                     found.append(hit[0])
             heights[x, y] = min(found, key=lambda height: abs(height - last), default=last)
         grid = np.array([heights[cell] for cell in cells]).reshape(2 * rings + 1, -1)
-        return Terrain(grid.round(3) + 0.0, reach)
+        return Terrain(rounded(grid, 3), reach)
 
     def _hit(self, x: float, y: float, z: float, way: int) -> tuple[float, bool] | None:
         # The odd shift keeps the rays off the edges of a regular mesh.

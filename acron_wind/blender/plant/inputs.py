@@ -18,6 +18,7 @@ from ...trees.recipe import ArtistInputs
 from ...trees.species.form import Shape
 from ..data import meshes
 from ..data.curves import smooth_line, spline_points, waypoints
+from ..data.evaluated import read_faces
 from ..data.objects import mesh_of, present
 from ..store.forest import OrderRecord
 from ..store.properties import read_values
@@ -26,7 +27,6 @@ from .model import Plant
 from .own_images import bark_images, read_picture, worn_inputs
 from .shapers import shaper_matrix
 from .site import read_site
-from .walls import read_faces
 
 MAX_ENVELOPE_TRIANGLES = 500_000
 MAX_LEAF_VERTICES = 1000

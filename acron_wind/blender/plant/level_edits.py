@@ -20,6 +20,7 @@ from ...wind import Binding
 from ..data import meshes
 from ..data.objects import materials_of
 from ..data.search import nearest
+from ..data.spaces import matrix_in
 from ..store import digests
 from ..store.attributes import (
     REST,
@@ -54,7 +55,7 @@ class _Piece:
 
     @classmethod
     def of(cls, plant: Plant, tree: Plant, grown: Surface) -> Self:
-        to_tree = np.array(tree.obj.matrix_world.inverted_safe() @ plant.obj.matrix_world)[:3]
+        to_tree = matrix_in(tree.obj, plant.obj)[:3]
         (owner, row), wanted = read_binding(plant.mesh), _codes(grown.part, grown.position)
         order, codes = wanted.argsort(), _codes(row, meshes.read(plant.mesh, REST))
         found = order[np.searchsorted(wanted, codes, sorter=order).clip(max=len(order) - 1)]

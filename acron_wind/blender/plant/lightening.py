@@ -12,7 +12,6 @@ import bpy
 import numpy as np
 from bpy.types import DecimateModifier, Mesh
 
-from ...core import keys
 from ...core.arrays import Bools, Floats, Ints, area_vectors, dot, norm, sum_by, unit
 from ...core.graphs import components
 from ...core.groups import cell_numbers
@@ -21,7 +20,7 @@ from ...impostor.coverage import covered_area, ray_spacing
 from ...impostor.points import Subject
 from ..data import meshes
 from ..data.objects import add_node_modifier
-from ..data.search import nearest
+from ..data.search import nearest, places_apart
 from ..nodes.attributes import attribute
 from ..nodes.graph import Graph
 from ..nodes.groups import new_modifier_group
@@ -154,10 +153,7 @@ class Lightener:
 
     def _seats(self, position: Floats, piece: Ints) -> Ints:
         """(vertices,) the nearest of the full mesh on the same piece, which each moves with."""
-        apart = keys.vectors(
-            keys.derive(keys.from_seed(0), "piece", np.arange(len(self._area))), ""
-        )
-        apart *= 50 * self._size
+        apart = places_apart(len(self._area), self._subject.position)
         rows = np.flatnonzero(np.isin(self._piece, piece))
         vertices, first = np.unique(self._subject.triangles[rows], return_index=True)
         places = self._subject.position[vertices] + apart[self._piece[rows[first // 3]]]

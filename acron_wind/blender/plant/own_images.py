@@ -16,6 +16,7 @@ from ...trees.meshing.canopy import OwnOrgan
 from ...trees.recipe import ArtistInputs
 from ...trees.textures import Picture
 from ..data.images import image_size, read_pixels
+from ..data.memory import until_load
 from ..store.digests import image_digest
 from ..store.settings import BARK_IMAGES, LAYER_INPUTS, ObjectSettings
 
@@ -25,7 +26,7 @@ RELIEF_DEPTH = 0.025
 _MOST_READINGS = 6
 
 T = TypeVar("T")
-_readings: dict[object, object] = {}
+_readings: dict[object, object] = until_load({})
 
 
 def bark_images(settings: ObjectSettings) -> dict[str, Image]:

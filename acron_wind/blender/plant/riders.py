@@ -7,7 +7,7 @@ from ...core.arrays import Bools, Floats, Ints, norm
 from ...core.graphs import components
 from ...core.transforms import transformed
 from ..data import meshes
-from ..data.search import SurfaceSearch, nearest
+from ..data.search import SurfaceSearch, nearest, places_apart
 from ..store.attributes import REST, RIDER, TERM, read_binding, write_binding
 from ..store.plant import PlantRecord
 from .columns import read_columns, write_columns
@@ -65,9 +65,7 @@ def seat_blended_geometry(mesh: Mesh) -> None:
         if (is_blend := ~is_exact & (np.abs(owner - record.owner) < _ROUNDING)).any():
             rest = meshes.read(mesh, REST)
             islands = meshes.read_islands(mesh)
-            places = rest + np.random.default_rng(0).random((len(rest), 3))[islands] * 100 * np.ptp(
-                rest
-            )
+            places = rest + places_apart(islands.max() + 1, rest)[islands]
             if is_exact.any():
                 row[is_blend] = row[is_exact][nearest(places[is_exact], places[is_blend], 1)[:, 0]]
             owner[is_blend] = record.owner

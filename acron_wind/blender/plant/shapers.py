@@ -2,10 +2,11 @@
 
 import numpy as np
 from bpy.types import Collection, Object
-from mathutils import Matrix
 
 from ...core.arrays import Floats
+from ..data.memory import until_load
 from ..data.objects import is_placed, link_beside
+from ..data.spaces import world_matrix
 from ..store.changes import paused
 from ..store.plant import is_plant
 from .model import Plant
@@ -17,7 +18,7 @@ SHAPERS = (*OWN_SHAPERS, *SITE_SHAPERS)
 _seen: set[tuple[int, int]] = set()
 """Each scene and shaper that have been seen together since the last undo. Being in no scene is all
 that shows of a deleted object, and one that was linked or lost its scene looks the same."""
-_deleted: set[int] = set()
+_deleted: set[int] = until_load(set())
 
 
 def shapers_of(tree: Plant) -> set[Object]:
@@ -72,11 +73,6 @@ def shaper_matrix(shaper: Object, tree: Plant) -> Floats:
         in_tree = tree.obj.matrix_world.inverted_safe() @ world_matrix(shaper)
     matrix: Floats = tree.record.to_grown[:3] @ np.array(in_tree, float)
     return matrix
-
-
-def world_matrix(obj: Object) -> Matrix:
-    """Blender does not keep that of a disabled object up to date."""
-    return obj.matrix_world if obj.parent or obj.visible_get() else obj.matrix_basis
 
 
 def _is_anothers(shaper: Object, tree: Plant) -> bool:

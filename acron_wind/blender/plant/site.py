@@ -11,27 +11,29 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Floats, norm
-from ...core.digests import digest
+from ...core.digests import digest, rounded
 from ...core.transforms import mean_scale, square, transformed
 from ...errors import AcronError, TooLargeError
 from ...trees.growth.site import Neighbour, Site
 from ...trees.growth.terrain import Terrain
 from ...trees.species.form import Shape
+from ..data.evaluated import read_faces
+from ..data.memory import until_load
 from ..data.objects import is_linked, present
+from ..data.spaces import box_corners, world_matrix
 from ..store.attributes import is_grass
 from ..store.forest import ForestRecord
 from ..store.plant import Source, is_plant
 from ..store.properties import read_values
 from ..store.settings import organ_objects
-from .ground import Sounder
+from .ground import HeightProbe
 from .model import Plant
-from .shapers import SITE_SHAPERS, set_shaper, shapers_of, world_matrix
+from .shapers import SITE_SHAPERS, set_shaper, shapers_of
 from .walls import (
     MeshWalls,
     can_be_wall,
     instanced_by,
     may_instance,
-    read_faces,
     read_instances,
     triangles_within,
 )
@@ -47,7 +49,7 @@ SAME_PLACE = 0.05
 """Metres. A neighbour that is nearer is a copy of the tree, which has not been moved yet."""
 MAX_WALL_TRIANGLES = 300_000
 
-_revisions: Counter[int] = Counter()
+_revisions: Counter[int] = until_load(Counter())
 """How often each object's geometry has changed, by its `session_uid`."""
 _crowns: dict[str, Neighbour] = {}
 """By the digests of their recipes and wood."""
@@ -94,7 +96,7 @@ def read_site(plant: Plant) -> Site:
 
 
 def surroundings_of(plant: Plant) -> Surroundings:
-    if not has_site(tree := holder_of(plant)):
+    if not has_site(tree := site_owner(plant)):
         return Surroundings()
     settings, record = tree.settings, tree.record
     species = record.recipe.species.changed(shape=read_values(plant.settings, Shape))
@@ -135,7 +137,7 @@ def why_not_grounded(plant: Plant) -> str:
     around = surroundings_of(plant)
     try:
         if ground := around.ground:
-            Sounder(ground.obj, ground.matrix).footing(around.height)
+            HeightProbe(ground.obj, ground.matrix).footing(around.height)
         elif missing := plant.settings.ground:
             return f"The ground '{missing.name}' must be a mesh in the tree's scene."
     except AcronError as error:
@@ -147,10 +149,10 @@ def has_site(plant: Plant) -> bool:
     return any(getattr(plant.settings, name) for name in SITE_SHAPERS)
 
 
-def holder_of(plant: Plant) -> Plant:
+def site_owner(plant: Plant) -> Plant:
     """Linked duplicates have one mesh, which fits the place of the one that holds the site."""
-    holders = filter(has_site, plant.linked_duplicates)
-    return min(holders, key=lambda holder: holder.obj.session_uid, default=plant)
+    sited = filter(has_site, plant.linked_duplicates)
+    return min(sited, key=lambda each: each.obj.session_uid, default=plant)
 
 
 def is_taking_site(tree: Plant) -> bool:
@@ -199,7 +201,7 @@ def _terrains(
     """Under the roots and under the crown. Neither, where it is as level as no ground is."""
     with suppress(AcronError):
         if ground:
-            footing = (sounder := Sounder(ground.obj, ground.matrix)).footing(height)
+            footing = (sounder := HeightProbe(ground.obj, ground.matrix)).footing(height)
             near = sounder.terrain(footing, ROOT_REACH * height, ROOT_RINGS)
             far = sounder.terrain(footing, MARGIN * radius, CROWN_RINGS)
             if near.heights.any() or far.heights.any():
@@ -212,7 +214,7 @@ def _walls(walls: frozenset[Placed], reach: float) -> tuple[MeshWalls | None, li
     """With a digest of each one that is within reach."""
     found, count = {}, 0
     for triangles in _faces_within(walls, reach):
-        if len(triangles) and (key := digest(triangles := triangles.round(3) + 0.0)) not in found:
+        if len(triangles) and (key := digest(triangles := rounded(triangles, 3))) not in found:
             found[key], count = triangles, count + len(triangles)
         if count > MAX_WALL_TRIANGLES:
             raise TooLargeError(
@@ -255,7 +257,7 @@ def _is_wall(obj: Object) -> bool:
 def _may_be_within(obj: Object, from_world: Floats, reach: float) -> bool:
     if may_instance(obj):  # Its box leaves its instances out.
         return True
-    box = transformed(from_world @ np.array(world_matrix(obj)), np.array(obj.bound_box))
+    box = transformed(from_world, box_corners(obj))
     is_apart = (box.min(axis=0) > reach).any() or (box.max(axis=0) < -reach).any()
     return not is_apart
 
@@ -277,7 +279,7 @@ def _crown(plant: Plant, from_world: Floats) -> Neighbour:
             else _measured(plant)
         )
     matrix = from_world @ np.array(world_matrix(plant.obj)) @ square(record.matrix)
-    x, y, z = (transformed(matrix, np.array(_crowns[key].foot, float)).round(3) + 0.0).tolist()
+    x, y, z = (rounded(transformed(matrix, np.array(_crowns[key].foot, float)), 3)).tolist()
     return Neighbour((x, y, z), *(round(size * mean_scale(matrix), 3) for size in _crowns[key][1:]))
 
 

@@ -88,15 +88,15 @@ def _undressed(recipe: Recipe) -> Recipe:
 @contextmanager
 def all_or_nothing() -> Iterator[None]:
     """A refusal, or Esc, takes away what was added to the file on the way."""
-    before = plant_blocks()
+    before = _plant_blocks()
     try:
         yield
     except BaseException:
-        bpy.data.batch_remove(list(plant_blocks() - before))
+        bpy.data.batch_remove(list(_plant_blocks() - before))
         raise
 
 
-def plant_blocks() -> set[ID]:
+def _plant_blocks() -> set[ID]:
     """All in the file that is of a kind that a tree is made of."""
     data = bpy.data
     kinds = data.objects, data.meshes, data.materials, data.images, data.node_groups

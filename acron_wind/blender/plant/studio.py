@@ -9,13 +9,13 @@ from typing import Any, cast
 import bpy
 import numpy as np
 from bpy.types import ID, Camera, Object, Scene, World
-from mathutils import Vector
 
 from ...core.arrays import Floats
 from ...core.steps import Steps
 from ...errors import AcronError, ExportError
 from ..data.images import read_pixels
 from ..data.objects import present
+from ..data.spaces import box_corners
 from ..nodes.graph import Graph
 from ..nodes.materials import new_material
 from ..store.changes import paused
@@ -71,7 +71,7 @@ def make_studio(size: tuple[int, int], samples: int = 32) -> Scene:
 def frame_objects(scene: Scene, objects: list[Object]) -> None:
     """Stand the camera at eye level to the south, looking level, with the objects in view."""
     scene.view_layers[0].update()
-    corners = np.array([o.matrix_world @ Vector(c) for o in objects for c in o.bound_box])
+    corners = box_corners(*objects)
     low, high = corners.min(axis=0), corners.max(axis=0)
     aspect = scene.render.resolution_x / scene.render.resolution_y
     view_height = 1.2 * max(high[2], (high[0] - low[0]) / aspect)

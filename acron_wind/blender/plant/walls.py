@@ -7,16 +7,13 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 from bpy.types import Object
-from mathutils.bvhtree import BVHTree
 
 from ...core.arrays import Floats, Ints
 from ...core.transforms import transformed
-from ..data import meshes
+from ..data.evaluated import SURFACES, faces_of
 from ..data.objects import present
+from ..data.search import SurfaceSearch
 from ..store.attributes import COLUMNS, GRASS
-
-SURFACES = ("MESH", "CURVE", "FONT", "SURFACE", "META")
-"""The types of object that can have faces."""
 
 
 class Instanced(NamedTuple):
@@ -44,18 +41,15 @@ class MeshWalls:
         self.triangles = triangles
 
     @cached_property
-    def _lookup(self) -> BVHTree:
-        corners = np.arange(3 * len(self.triangles)).reshape(-1, 3).tolist()
-        points = self.triangles.reshape(-1, 3).tolist()
-        return BVHTree.FromPolygons(points, corners, all_triangles=True)
+    def _search(self) -> SurfaceSearch:
+        corners = np.arange(3 * len(self.triangles)).reshape(-1, 3)
+        return SurfaceSearch(self.triangles.reshape(-1, 3), corners)
 
     def nearest(self, points: Floats) -> Floats:
-        find = self._lookup.find_nearest
-        return np.array([present(find(point)[0])[:] for point in points.tolist()]).reshape(-1, 3)
+        return self._search(points)[0]
 
     def free_run(self, origins: Floats, ways: Floats) -> Floats:
-        runs = map(self._lookup.ray_cast, origins.tolist(), ways.tolist())
-        return np.array([np.inf if run[3] is None else run[3] for run in runs], float)
+        return self._search.free_run(origins, ways)
 
 
 def can_be_wall(obj: Object) -> bool:
@@ -79,11 +73,6 @@ def instanced_by(obj: Object) -> list[Object]:
     return [*shown, *inner, *(deeper for member in inner for deeper in instanced_by(member))]
 
 
-def read_faces(obj: Object) -> tuple[Floats, Ints]:
-    """(vertices, 3) positions and (triangles, 3) corners, with its modifiers."""
-    return _faces_of(obj.evaluated_get(present(present(bpy.context.view_layer).depsgraph)))
-
-
 def read_instances(instancers: Container[Object]) -> list[Instanced]:
     """But for plants. Blender lists a curve's or a text's faces as an instance of a mesh."""
     found: dict[object, Instanced] = {}
@@ -95,21 +84,9 @@ def read_instances(instancers: Container[Object]) -> list[Instanced]:
         if not shown.data.polygons or any(map(shown.data.attributes.get, (GRASS, COLUMNS[0]))):
             continue
         if (key := (parent.original, shown.data.as_pointer())) not in found:
-            found[key] = Instanced(parent.original, *_faces_of(shown), [])
+            found[key] = Instanced(parent.original, *faces_of(shown), [])
         found[key].matrices.append(parent.matrix_world.inverted_safe() @ instance.matrix_world)
     return list(found.values())
-
-
-def _faces_of(evaluated: Object) -> tuple[Floats, Ints]:
-    # A curve with no points has no mesh.
-    if evaluated.type not in SURFACES or not (mesh := evaluated.to_mesh()):
-        return np.empty((0, 3)), np.empty((0, 3), np.int32)
-    try:
-        corners = meshes.read_triangles(mesh)
-        position = meshes.read(mesh, "position").astype(float) if len(corners) else np.empty((0, 3))
-    finally:
-        evaluated.to_mesh_clear()
-    return position, corners
 
 
 def triangles_within(position: Floats, corners: Ints, to_tree: Floats, reach: float) -> Floats:

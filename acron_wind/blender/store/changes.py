@@ -7,6 +7,7 @@ from enum import Enum, auto
 from inspect import currentframe
 from typing import Any, Protocol
 
+import bpy
 from bpy.types import PropertyGroup
 
 from ...core.flags import ScopedFlag
@@ -96,3 +97,8 @@ def copy_settings(source: object, target: object, like: object, but: Container[s
     for name in type(like).__annotations__:
         if name not in but and getattr(target, name) != getattr(source, name):
             setattr(target, name, getattr(source, name))
+
+
+def is_busy() -> bool:
+    """Whether a timer must leave the file alone for now."""
+    return is_paused() or bpy.app.is_job_running("RENDER")

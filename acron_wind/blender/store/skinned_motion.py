@@ -1,6 +1,5 @@
 """Directed motion as bones: which armature, groups and action are the add-on's."""
 
-import re
 from typing import cast
 
 import numpy as np
@@ -9,7 +8,7 @@ from bpy.types import Action, Armature, ArmatureModifier, Object
 from ...core.arrays import Floats
 from ...core.digests import digest
 from ..data import meshes
-from ..data.objects import mesh_of, present
+from ..data.objects import mesh_of, present, without_number
 from .keys import Key
 from .motion import curve_digest, curves_in
 from .records import Field, Record
@@ -84,4 +83,4 @@ def rig_digest(armature: Object) -> str:
 def clip_digest(action: Action) -> str:
     """Of its curves and its name, less the number that Blender gives a copy."""
     curves = [curve_digest(curve) for _, curve in curves_in(action)]
-    return digest(re.sub(r"\.\d{3}$", "", action.name), curves, len(action.pose_markers))
+    return digest(without_number(action.name), curves, len(action.pose_markers))

@@ -8,12 +8,13 @@ from bpy.types import Object
 
 from ...core.steps import Steps
 from ...trees.recipe import Specimen
+from ..data import timers
 from ..data.objects import present
 from ..grow.tuning import put_back
 from ..plant.model import Plant
 from ..plant.preparing import foresee_setting, prepared
 from ..plant.recipes import read_recipe
-from ..store.changes import LISTENERS, Change, is_dragged, is_paused, paused
+from ..store.changes import LISTENERS, Change, is_busy, is_dragged, is_paused, paused
 from ..store.properties import read_section
 from .background import BackgroundOperator
 from .types import Context
@@ -57,8 +58,7 @@ def later_if_heavy(listener: Callable[[Object], None]) -> Callable[[Object], Non
             return
         _waiting.add(obj.session_uid)
         _have_waited.add(obj.session_uid)
-        stop_waiting()
-        bpy.app.timers.register(_after_resting, first_interval=REST)
+        timers.restart(_after_resting, REST)
 
     return listen
 
@@ -67,11 +67,6 @@ def after_undo(*_: object) -> None:
     """A setting's own undo step was taken before the tree had followed it."""
     _waiting.clear()
     _put_back([tree for tree in _trees(_have_waited) if _is_waiting(tree)])
-
-
-def stop_waiting() -> None:
-    if bpy.app.timers.is_registered(_after_resting):
-        bpy.app.timers.unregister(_after_resting)
 
 
 def _is_heavy(tree: Plant) -> bool:
@@ -87,7 +82,7 @@ def _is_waiting(tree: Plant) -> bool:
 
 
 def _after_resting() -> float | None:
-    if is_paused():
+    if is_busy():
         return REST
     if _waiting:
         operators: Any = bpy.ops

@@ -4,9 +4,10 @@ from math import pi
 
 import bpy
 from bpy.types import FieldSettings, Object, Scene
-from mathutils import Matrix, Vector
+from mathutils import Vector
 
 from ..data.objects import present
+from ..data.spaces import box_corners
 from ..data.units import frame_rate, scene_unit
 
 ROTOR_HEIGHT, ROTOR_CLEARANCE = 10.0, 4.0
@@ -82,6 +83,5 @@ def _add(
 
 def _bounds(obj: Object) -> tuple[Vector, Vector]:
     """The lowest and the highest corner of its box, in the world."""
-    matrix: Matrix = obj.matrix_world
-    axes = list(zip(*(matrix @ Vector(corner) for corner in obj.bound_box), strict=True))
-    return Vector(list(map(min, axes))), Vector(list(map(max, axes)))
+    corners = box_corners(obj)
+    return Vector(corners.min(axis=0)), Vector(corners.max(axis=0))

@@ -22,7 +22,7 @@ from .poles import make_poles, plan_poles
 from .rocking import rocking, supple
 from .solids import Solids
 from .tiers import make_tiers
-from .wood import Armature
+from .wood import Scaffold
 
 LEVEL_BUDGETS = (1_500, 600, 250, 100)
 """The last is about as cheap as an impostor, and takes its place."""
@@ -42,11 +42,11 @@ class LowPolyMesher(StyledMesher):
 
     def _pieces(self, skeleton: Skeleton) -> tuple[MeshBuilder, list[TreeMesh]]:
         if not has_leaves(skeleton, self.traits):
-            wood = Armature.boldest(skeleton, int(0.33 * self.budget**0.8))
+            wood = Scaffold.boldest(skeleton, int(0.33 * self.budget**0.8))
             builder, poles = self._poles(wood, self.budget)
             return builder, [faceted(poles, BARK)]
         foliage = self._foliage(habit := Habit(skeleton, self.traits))
-        wood = Armature.reaching(skeleton, _held_at(skeleton, foliage))
+        wood = Scaffold.reaching(skeleton, _held_at(skeleton, foliage))
         for_wood = self.budget - len(foliage.triangle)
         if sheds(self.traits):
             wood = wood.with_boldest(for_wood // 12, None if habit.is_tiered else foliage)
@@ -57,7 +57,7 @@ class LowPolyMesher(StyledMesher):
             poles, foliage = supple(poles), supple(foliage)
         return builder, [faceted(poles, BARK), faceted(foliage, FOLIAGE)]
 
-    def _poles(self, wood: Armature, triangles: int) -> tuple[MeshBuilder, Solids]:
+    def _poles(self, wood: Scaffold, triangles: int) -> tuple[MeshBuilder, Solids]:
         sides, segments = plan_poles(wood, triangles)
         builder = MeshBuilder(self.traits, wood.skeleton, *wood.reduced(segments))
         return builder, make_poles(builder, sides, self.terrain)

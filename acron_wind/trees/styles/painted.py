@@ -24,7 +24,7 @@ from .masses import make_masses
 from .mesher import StyledMesher
 from .solids import Solids
 from .tiers import make_tiers
-from .wood import Armature
+from .wood import Scaffold
 
 LEVEL_BUDGETS = (12_000, 4_000, 1_500)
 WOOD_SHARE, CORE_SHARE = 0.2, 0.16
@@ -49,12 +49,12 @@ class PaintedMesher(StyledMesher):
         if has_blades(self.traits):
             return self._blades(skeleton)
         if not has_leaves(skeleton, self.traits):
-            builder, bark = self._bark(Armature.boldest(skeleton, self.budget // 9), self.budget)
+            builder, bark = self._bark(Scaffold.boldest(skeleton, self.budget // 9), self.budget)
             return builder, [bark]
         habit = Habit(skeleton, self.traits)
         solids, exposure = _bodies(habit, int(CORE_SHARE * self.budget))
         roots = skeleton.tip[skeleton.is_root & (skeleton.level == 1)]
-        wood = Armature.reaching(skeleton, np.append(solids.binding.site, roots))
+        wood = Scaffold.reaching(skeleton, np.append(solids.binding.site, roots))
         if sheds(self.traits):
             wood = wood.with_boldest(self.budget // 80, None if habit.is_tiered else solids)
         builder, bark = self._bark(wood, int(WOOD_SHARE * self.budget))
@@ -62,7 +62,7 @@ class PaintedMesher(StyledMesher):
         cards = min(cards, MOST_DABS, DABS_A_SPRAY * len(skeleton.organs))
         return builder, [bark, *make_coat(habit, solids, exposure, cards)]
 
-    def _bark(self, wood: Armature, triangles: int) -> tuple[MeshBuilder, TreeMesh]:
+    def _bark(self, wood: Scaffold, triangles: int) -> tuple[MeshBuilder, TreeMesh]:
         traits, full = _calm(self.traits), wood.skeleton
         shown, source = wood.reduced(wood.ends - full.base)
         stem = full.stem_at(source[shown.base])

@@ -20,14 +20,14 @@ from ...wind import Binding
 from ..growth.terrain import Terrain
 from ..meshing.builder import MeshBuilder
 from .solids import Solids, loft
-from .wood import Armature
+from .wood import Scaffold
 
 MOST_SIDES = 9
 FOOT = 2.2
 """In radii: how high a trunk's flare reaches."""
 
 
-def plan_poles(wood: Armature, triangles: int) -> tuple[Ints, Ints]:
+def plan_poles(wood: Scaffold, triangles: int) -> tuple[Ints, Ints]:
     """(stems,) sides and segments, as many as fit in so many triangles.
 
     Where even the coarsest do not fit, the thinnest stems get no segments.

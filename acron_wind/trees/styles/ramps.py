@@ -10,8 +10,8 @@ from ..species.bark import Bark
 from ..species.leaf import Leaf
 from ..textures.palette import palette
 
-WARM, COOL = 55.0, 230.0
-"""Degrees: the hues that light and shade turn a colour towards."""
+WARM = 55.0
+"""Degrees: the hue that light turns a colour towards."""
 HUE_VARIETY, AUTUMN_VARIETY = 6.0, 11.0
 """Degrees between the middle of a ramp and its edges."""
 

@@ -18,7 +18,7 @@ SLENDEREST = 0.011
 
 
 @dataclass(frozen=True)
-class Armature:
+class Scaffold:
     skeleton: Skeleton
     ends: Ints
     """(stems,) the node at which each stops: its base, for one that is left out."""

@@ -15,6 +15,7 @@ from ...data import meshes
 from ...data.images import read_pixels
 from ...data.leftovers import leaving_nothing
 from ...data.objects import materials_of, present
+from ...data.spaces import matrix_in
 from ...nodes.materials import OCCLUSION, add_occlusion, new_material
 from ...store import marks
 from ...store.attributes import TINT
@@ -213,9 +214,7 @@ def _patch(mesh: Mesh, obj: Object, material: Material | None, faces: Bools) -> 
     user = next((part for part in parts if material in materials_of(part)), obj)
     if user == obj:
         return SlotPatch(mesh, obj, faces)
-    return SlotPatch(
-        mesh, user, faces, np.array(user.matrix_world.inverted_safe() @ obj.matrix_world)
-    )
+    return SlotPatch(mesh, user, faces, matrix_in(user, obj))
 
 
 def _read(material: Material, patch: SlotPatch, oven: Oven) -> Reading:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ...skeleton import Skeleton
-from ..growth.fronds import PANELS
-from ..species.traits import Traits
-from ..textures import LEAF
-from ..textures.atlas import seasonal_spray
-from .canopy import MODELLED_SPRAYS, OwnOrgan, opaque_share
-from .fans import UNFOLDED
+from acron_wind.skeleton import Skeleton
+from acron_wind.trees.growth.fronds import PANELS
+from acron_wind.trees.meshing.canopy import MODELLED_SPRAYS, OwnOrgan, opaque_share
+from acron_wind.trees.meshing.fans import UNFOLDED
+from acron_wind.trees.species.traits import Traits
+from acron_wind.trees.textures import LEAF
+from acron_wind.trees.textures.atlas import seasonal_spray
 
 
 def leaf_area(traits: Traits, skeleton: Skeleton) -> float:
