@@ -208,6 +208,36 @@ def test_changes_to_our_shine_and_inside_our_groups_are_named(tmp_path, capfd):
     assert f"'{bark.name}': The changes inside its node group '{group.name}'" in said
 
 
+@pytest.mark.parametrize("style", ["REAL", "PAINTED"])
+def test_changes_to_the_light_through_our_leaves_are_named(tmp_path, capfd, style):
+    leaves = grow("bush", detail="MOBILE", style=style).data.materials[1]
+    through = next(node for node in leaves.node_tree.nodes if node.type == "BSDF_TRANSLUCENT")
+    join = through.outputs[0].links[0].to_node
+    feed = (through if style == "REAL" else join).inputs[0].links[0].from_node
+    amount = [each for each in feed.inputs if each.enabled][-1]
+
+    def is_named():
+        export(tmp_path / "bush.glb")
+        return "light that comes through it is left out" in "".join(warnings(capfd))
+
+    leaves.node_tree.nodes.new("ShaderNodeValue")
+    assert not is_named()
+    through.mute = True
+    assert is_named()
+    through.mute, amount.default_value = False, np.multiply(amount.default_value, 0.5).tolist()
+    assert is_named()
+
+
+def test_what_our_shaders_lack_of_a_changed_shine_is_named(tmp_path, capfd):
+    bark, leaves = grow("palm", detail="MOBILE").data.materials[:2]
+    materials.change_hue(leaves, "EEVEE").inputs["IOR"].default_value = 2.5
+    materials.change_hue(bark, "EEVEE").inputs["Coat Weight"].default_value = 0.2
+    export(tmp_path / "palm.glb", target="GODOT")
+    said = "\n".join(warnings(capfd))
+    assert f"'{leaves.name}': The change to its shine" in said
+    assert f"'{bark.name}': The wind's shader draws no coat" in said
+
+
 def test_a_shine_that_is_as_it_was_made_is_not_named(tmp_path, capfd):
     for material in tree_with_billboard().data.materials:
         material.node_tree.nodes.new("ShaderNodeValue")

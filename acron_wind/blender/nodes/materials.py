@@ -30,7 +30,7 @@ TRACED_TINT = 0.45
 _SHEEN, _YELLOWING = 0.6, 0.15
 """The share of a leaf's greyness that is only on its surface; and how far its green yellows."""
 BARK_SHINE, LEAF_SHINE = 0.2, 0.3
-_DAB_WRAP, _DAB_SHADOW = 0.15, 0.16
+DAB_WRAP, _DAB_SHADOW = 0.15, 0.16
 """The share of its light that a dab takes from behind, and that a faint one stops."""
 _CUT_UNTIL, _DITHERED_FROM = 15.0, 45.0
 """Metres from the eye. Between them, a leaf is a few pixels wide, and both cover the same."""
@@ -254,7 +254,7 @@ def _dab(graph: Graph, colour: Socket, solid: Socket, is_traced: bool) -> Socket
     face, through = (
         graph.call(kind, inputs) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent")
     )
-    share = is_back * (1 - 2 * _DAB_WRAP) + _DAB_WRAP if is_traced else _DAB_WRAP
+    share = is_back * (1 - 2 * DAB_WRAP) + DAB_WRAP if is_traced else DAB_WRAP
     dab = graph.call("ShaderNodeMixShader", {0: share, 1: face, 2: through})
     # A shadow ray goes towards the light, and a shadow map looks from it.
     sunward = graph.dot(normal, graph.output(geometry, "Incoming")) * (-1.0 if is_traced else 1.0)

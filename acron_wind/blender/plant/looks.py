@@ -49,7 +49,7 @@ SKETCH_ATLAS_PIXELS = 256
 """For a draft that has to lay the leaves out again, and not only colour them."""
 MESH_KEYS = ("young_colour", "foot_colour", "tile")
 """Of the bark's keys, those that show in the mesh and not in the images."""
-_GLOW = {
+GLOWS = {
     FOLIAGE: LEAF_GLOW,
     TRIM: 0.15 * LEAF_GLOW,
     FLOWERS: 1.4 * LEAF_GLOW,
@@ -127,7 +127,7 @@ class Look:
         return noted(material, self._made_digest)
 
     def _material_of(self, images: Images) -> Material:
-        glow = None if self.is_opaque else _GLOW.get(self.kind)
+        glow = None if self.is_opaque else GLOWS.get(self.kind)
         if self.is_matte:
             return matte_material(self.name, images, bool(glow), is_wood=self.kind == BARK)
         return textured_material(self.name, images, glow, self.underside)

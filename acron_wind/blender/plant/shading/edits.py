@@ -26,12 +26,14 @@ from .patch import SlotPatch
 from .reading import Reading
 from .shaders import ALPHA, COLOUR, NORMAL, SHINE
 from .sources import reads
+from .translucency import is_translucency_changed
 from .windows import Window
 from .wiring import Pin, relink, upstream
 
 _STATE = f"{CALENDAR} State"
 _PROBE = 64, 64
 SHINE_LEFT_OUT = "The change to its shine is left out."
+TRANSLUCENCY_LEFT_OUT = "The change to the light that comes through it is left out."
 
 
 def is_as_made(material: Material) -> bool:
@@ -57,6 +59,7 @@ class EditedReading(Reading):
 
     def __init__(self, material: Material, engine: str, oven: Oven, patch: SlotPatch) -> None:
         super().__init__(material, engine, oven)
+        self._is_from_0_1 = marks.IS_FROM_0_1.get(material) or not marks.AS_MADE.is_on(material)
         self.inputs.pop(OCCLUSION, None)
         used = list(upstream([self[COLOUR], self[ALPHA]]))
         self._images = {
@@ -143,7 +146,9 @@ class EditedReading(Reading):
                 )
 
     def _drop_what_is_not_drawn(self) -> None:
-        """The engines' shaders make a leaf's shine, and turn its normal, for themselves."""
+        """The engines' shaders make a leaf's shine, translucency and turned normal themselves."""
+        if not self._is_from_0_1:
+            self.losses += [TRANSLUCENCY_LEFT_OUT] * is_translucency_changed(self)
         self.losses += [SHINE_LEFT_OUT] * self._is_shine_changed()
         self.inputs.pop(SHINE, None)
         self._switches.clear()
@@ -159,10 +164,8 @@ class EditedReading(Reading):
 
     def _is_shine_changed(self) -> bool:
         """As made, it is a multiple of a square. A matte material has none, and no relief."""
-        pin, material = self[SHINE], self.material
-        if pin.number == 0.5 and (
-            marks.IS_FROM_0_1.get(material) or not marks.AS_MADE.is_on(material)
-        ):
+        pin = self[SHINE]
+        if pin.number == 0.5 and self._is_from_0_1:
             return False  # That release left its bark with Blender's own.
         if pin.kind != "MATH":
             return pin.number != 0 or "Normal" in self.wiring.tree.nodes

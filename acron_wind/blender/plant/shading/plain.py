@@ -22,7 +22,7 @@ from ...store.attributes import TINT
 from ...store.changes import paused
 from ..model import Plant
 from .baking import Oven, swatch, whole
-from .edits import SHINE_LEFT_OUT, EditedReading, changed_groups, is_as_made
+from .edits import SHINE_LEFT_OUT, TRANSLUCENCY_LEFT_OUT, EditedReading, changed_groups, is_as_made
 from .maps import Map, Mapper
 from .patch import SlotPatch
 from .reading import Reading
@@ -40,6 +40,7 @@ _AVERAGED = (
     "vertex, and all else is averaged."
 )
 _IN_GROUP = "The changes inside its node group '{}' are left out."
+_LIGHTING_LOSSES = SHINE_LEFT_OUT, TRANSLUCENCY_LEFT_OUT
 _NODE_NAMES = {COLOUR: "Colour"}
 
 
@@ -179,8 +180,10 @@ class PlainMaterials:
             graph.connect(rounded, shader.inputs[ALPHA])
         if OCCLUSION in maps:
             add_occlusion(graph)
-        self.originals[plain] = material
-        self._note(material, *reading.losses, *(_unshaded(maps) if self._is_shaded else ()))
+        self.originals[plain], is_ours = material, isinstance(reading, EditedReading)
+        self._note(
+            material, *reading.losses, *(_unshaded(maps, is_ours) if self._is_shaded else ())
+        )
         return plain
 
     def _note(self, material: Material, *losses: str) -> None:
@@ -227,8 +230,9 @@ def _read(material: Material, patch: SlotPatch, oven: Oven) -> Reading:
     if (first := EditedReading(material, engine, oven, patch)).is_changed:
         return first
     second = EditedReading(material, other, oven, patch)
-    first.losses += [SHINE_LEFT_OUT] * (SHINE_LEFT_OUT in second.losses)
-    return second if second.is_changed else first
+    taken, passed = (second, first) if second.is_changed else (first, second)
+    taken.losses += [loss for loss in passed.losses if loss in _LIGHTING_LOSSES]
+    return taken
 
 
 def _has_nodes(material: Material) -> bool:
@@ -253,13 +257,24 @@ def _unwrapped_side(reading: Reading, uv_map: str, patch: SlotPatch) -> int:
     return min(1 << round(np.log2(side)), MOST_PIXELS)
 
 
-def _unshaded(maps: dict[str, Map]) -> Iterator[str]:
+def _unshaded(maps: dict[str, Map], is_ours: bool) -> Iterator[str]:
+    """Other people's materials often have a little of each. In ours, any is the artist's wish."""
+
+    def is_set(name: str, default: float = 0.0) -> bool:
+        value = maps.get(name, default)
+        return isinstance(value, Image) or not np.allclose(value, default)
+
     inputs = {"Metallic": "metal", "Transmission Weight": "transmission"}
     inputs |= {"Coat Weight": "coat", "Sheen Weight": "sheen"}
-    lost = [word for name, word in inputs.items() if np.mean(_plain_value(maps, name)) > 0.5]
-    if isinstance(maps.get(GLOW), Image) or np.any(_plain_value(maps, GLOW)):
-        lost.append("emission")
-    return (f"The wind's shader draws no {word}." for word in lost)
+    for name, word in inputs.items():
+        if is_set(name) if is_ours else np.mean(_plain_value(maps, name)) > 0.5:
+            yield f"The wind's shader draws no {word}."
+    if is_set(GLOW):
+        yield "The wind's shader draws no emission."
+    if is_ours and (is_set("IOR", 1.5) or is_set("Specular Tint", 1.0)):
+        yield SHINE_LEFT_OUT
+    if is_ours and is_set("Subsurface Weight"):
+        yield TRANSLUCENCY_LEFT_OUT
 
 
 def _plain_value(maps: dict[str, Map], name: str) -> Floats | float:

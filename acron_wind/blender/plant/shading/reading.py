@@ -39,6 +39,8 @@ class Reading:
         output = output or self.graph.node("ShaderNodeOutputMaterial")
         reduction = Reduction(self.wiring, output)
         self.shader, self._switches = reduction.shader, reduction.switches
+        self.surface = reduction.surface
+        """The shaders that it was reduced from."""
         self.losses += reduction.losses
         self.losses += _beyond_the_surface(output, material)
         for node in [node for node in tree.nodes if isinstance(node, ShaderNodeOutputMaterial)]:

@@ -12,6 +12,7 @@ from .wiring import Pin, Wiring, source, upstream
 COLOUR, ALPHA, NORMAL, ROUGHNESS = "Base Color", "Alpha", "Normal", "Roughness"
 GLOW, GLOW_STRENGTH = "Emission Color", "Emission Strength"
 SHINE = "Specular IOR Level"
+ARITHMETIC = ("MATH", "VECT_MATH", "SEPXYZ", "COMBXYZ")
 _MATTE = 0.9
 _Term = Pin | float
 
@@ -49,8 +50,8 @@ class Reduction:
         """Sentences on what one shader cannot say."""
         self.switches: list[Pin] = []
         """The plain values that chose one shader over another."""
-        surface = source(Pin((), output.inputs["Surface"]))
-        inputs = {COLOUR: 0.0, ROUGHNESS: _MATTE} | (self._coat(surface) or _BLACK).inputs
+        self.surface = source(Pin((), output.inputs["Surface"]))
+        inputs = {COLOUR: 0.0, ROUGHNESS: _MATTE} | (self._coat(self.surface) or _BLACK).inputs
         self._add_bump(inputs, source(Pin((), output.inputs["Displacement"])))
         self.shader = wiring.graph.node("ShaderNodeBsdfPrincipled")
         for socket in self.shader.inputs:
@@ -155,7 +156,7 @@ def _under(body: _Coat, other: _Coat) -> dict[str, _Term]:
 def _painters(coat: _Coat) -> set[Pin]:
     """What its colour comes of, but for arithmetic."""
     pins = upstream([colour] if isinstance(colour := coat.inputs[COLOUR], Pin) else [])
-    return {pin for pin in pins if pin.kind not in ("MATH", "VECT_MATH", "SEPXYZ", "COMBXYZ")}
+    return {pin for pin in pins if pin.kind not in ARITHMETIC}
 
 
 def _number(term: _Term) -> float | None:
