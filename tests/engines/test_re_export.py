@@ -101,6 +101,15 @@ def test_a_tree_that_was_dropped_from_a_file_does_not_overwrite_it(tmp_path):
         operators.re_export()
 
 
+def test_godot_names_the_root_after_the_file_and_keeps_the_textures_that_it_has(tmp_path):
+    grow("palm", detail="MOBILE")
+    (tmp_path / "palm v1.2_palm_bark_colour.png").touch()
+    model = export(tmp_path / "palm v1.2.glb", target="GODOT")
+    names = {image["name"] for image in Glb(model).json["images"]}
+    assert {"palm_bark_colour", "bark_normal", "leaves_colour"} <= names
+    assert '[node name="palm v1_2" type="Node3D"]' in model.with_suffix(".tscn").read_text()
+
+
 def test_edited_files_are_kept_and_untouched_ones_renewed(tmp_path, capfd):
     tree = grow("oak", detail="MOBILE")
     export(tmp_path / "oak.gltf", target="GODOT")

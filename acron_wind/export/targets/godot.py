@@ -21,7 +21,9 @@ from ..delivery import (
     engine_sources,
     shared_files,
 )
+from ..gltf_file import editing
 from ..instancing import Y_UP
+from ..names import safe_name
 
 _TABLE, _PLANTING, _FALLING = ".wind.tres", ".forest.tres", ".falling.json"
 _SHADERS = [name.replace(".glsl", ".gdshaderinc") for name in SHARED_SHADERS]
@@ -51,6 +53,8 @@ _KINDS = {
 
 
 def support(delivery: Delivery) -> list[SupportFile]:
+    if delivery.model.suffix.lower() == ".glb":
+        _shorten_image_names(delivery)
     files = shared_files(engine_sources("godot", *_SHADERS))
     if delivery.wind_table is not None:
         files.append(delivery.beside(_TABLE, _table(delivery, delivery.wind_table), is_data=True))
@@ -62,6 +66,23 @@ def support(delivery: Delivery) -> list[SupportFile]:
     trees = delivery.beside("_prototypes.tscn" if delivery.forest else ".tscn", _trees(delivery))
     forest = [delivery.beside(".tscn", _forest(delivery, trees.path))] if delivery.forest else []
     return [*files, *_import_settings(delivery), trees, *forest]
+
+
+def _shorten_image_names(delivery: Delivery) -> None:
+    """Godot saves each as MODEL_IMAGE.png, so an image need not start with the model's words.
+
+    One that it has already saved under its whole name keeps that, since scenes may refer to it.
+    """
+    model = delivery.model
+    words = "|".join(map(re.escape, safe_name(model.stem.lower()).split("_")))
+    with editing(delivery.drafted) as gltf:
+        names = {image["name"] for image in gltf.json.get("images", ())}
+        for image in gltf.json.get("images", ()):
+            short = re.sub(rf"^(({words})_)+(?=.+_)", "", image["name"])
+            is_saved = model.with_name(f"{model.stem}_{image['name']}.png").exists()
+            if not (is_saved or short in names):
+                names.add(short)
+                image["name"] = short
 
 
 def _import_settings(delivery: Delivery) -> list[SupportFile]:
@@ -145,7 +166,7 @@ def _trees(delivery: Delivery) -> str:
     wind = "".join(f"{name} = {value}\n" for name, value in _weather(delivery).items())
     scales = {tree.name: tree.switch_scale / delivery.switch_scale for tree in delivery.trees}
     return f"""{scene}
-[node name="Tree" type="Node3D"]
+[node name={_root_name(delivery)} type="Node3D"]
 script = ExtResource("tree")
 {table}cull_margin = {delivery.reach:.2f}
 lod_distance = {FIRST_SWITCH * delivery.switch_scale}
@@ -164,11 +185,16 @@ def _forest(delivery: Delivery, prototypes: str) -> str:
     references, falling = _falling(delivery)
     planting = delivery.model.stem + _PLANTING
     return f"""{_opening(forest="forest.gd", prototypes=prototypes, planting=planting)}{references}
-[node name="Forest" type="Node3D"]
+[node name={_root_name(delivery)} type="Node3D"]
 script = ExtResource("forest")
 prototypes = ExtResource("prototypes")
 planting = ExtResource("planting")
 {falling}"""
+
+
+def _root_name(delivery: Delivery) -> str:
+    """The model's, as Godot names a scene that it imports. A node's name cannot hold these."""
+    return _literal(re.sub(r'[.:@/"%]', "_", delivery.model.stem))
 
 
 def _falling(delivery: Delivery) -> tuple[str, str]:
