@@ -100,6 +100,16 @@ def test_separated_pieces_make_one_chain_and_one_collider(tmp_path):
         np.testing.assert_allclose(ours, theirs, 0, 1e-4)
 
 
+def test_a_keyed_modifier_goes_out_as_it_is_at_the_present_frame(tmp_path):
+    copies = (tree := grow("palm", detail="MOBILE")).modifiers.new("Array", "ARRAY")
+    for frame, count in (1, 1), (10, 2):
+        copies.count = count
+        copies.keyframe_insert("count", frame=frame)
+    bpy.context.scene.frame_set(10)
+    width = np.ptp(Glb(export(tmp_path / "palm.glb")).positions()[:, 0])
+    assert width == pytest.approx(2 * np.ptp(positions(tree.data)[:, 0]), rel=0.01)
+
+
 def test_subdivided_leaves_keep_one_anchor_and_their_frequencies(tmp_path):
     tree = grow("birch", detail="MOBILE")
     plain = Glb(export(tmp_path / "plain.glb")).columns()

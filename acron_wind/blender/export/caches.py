@@ -16,9 +16,10 @@ from ..nodes.attributes import MOVED
 from ..nodes.graph import Graph
 from ..nodes.groups import new_modifier_group
 from ..plant.model import Plant
+from ..plant.rest import fill_slots
 from ..store.attributes import COLUMNS, HAS_NORMALS, JOINTS, RUNS, TERM
 from .job import Names
-from .materials import StagedMaterials, fill_slots
+from .materials import StagedMaterials
 from .stage import Stage
 from .year import hold_tint, present_year
 

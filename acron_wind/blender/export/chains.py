@@ -1,28 +1,28 @@
 """Which meshes each tree goes out as: its pieces and levels once, and its copies' only once."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack
 from typing import NamedTuple
 
 import bpy
-import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.digests import digest, rounded
 from ...export.options import ExportOptions
 from ..data import meshes
-from ..data.objects import materials_of, present
+from ..data.objects import materials_of
 from ..plant.columns import read_columns
 from ..plant.edits import is_worked_on
 from ..plant.levels import are_current, lower_levels
-from ..plant.merging import merged_from, plant_name
+from ..plant.merging import joined_from, merged_from, places_of, plant_name
 from ..plant.model import Plant, by_level, head_among
 from ..plant.parts import whole_plants
+from ..plant.rest import holding, rest_mesh
 from ..plant.slots import EXTRAS, slot_keys
 from ..store.attributes import is_grass
 from .ground_cover import is_ground_cover
 from .job import Names, present_names
-from .rest import RestMeshes
 
 
 class LevelChain(NamedTuple):
@@ -32,6 +32,8 @@ class LevelChain(NamedTuple):
     levels: list[tuple[Plant, Mesh]]
     """Finest first, each with its rest mesh."""
     has_collider: bool
+    parts: list[Plant]
+    """The objects that make up its finest level."""
 
 
 def chains_of(
@@ -63,17 +65,21 @@ def chains_of(
         has_collider &= parts[0] not in with_collider and not is_ground_cover(head)
         if has_collider:
             with_collider.add(parts[0])
-        rests = [maker.rests.of(level, _modifier_source(level, levels[0])) for level in levels]
-        chains[head] = LevelChain(head, names, list(zip(levels, rests, strict=True)), has_collider)
+        rests = [maker.rest_of(level, _modifier_source(level, levels[0])) for level in levels]
+        rested = list(zip(levels, rests, strict=True))
+        chains[head] = LevelChain(head, names, rested, has_collider, given[0])
     return list(chains.values())
 
 
 class _ChainMaker:
-    """Finds or makes a chain's name and its levels, once for all linked copies."""
+    """Finds or makes a chain's name and its levels, once for all linked copies.
+
+    For use while `leaving_nothing`.
+    """
 
     def __init__(self, trees: dict[Object, Names], options: ExportOptions, undo: ExitStack) -> None:
         self._trees, self._has_levels, self._undo = trees, options.lods, undo
-        self.rests, self.made = RestMeshes(), defaultdict[Plant, list[Plant]](list)
+        self.made, self._rests = defaultdict[Plant, list[Plant]](list), dict[object, Mesh]()
         for level in Plant.among(bpy.data.objects) if options.lods else ():
             if level.is_made_level:
                 self.made[level.tree].append(level)
@@ -82,7 +88,9 @@ class _ChainMaker:
 
     def joined(self, pieces: list[Plant], parts: list[Plant]) -> tuple[Names, list[Plant]]:
         """Of the pieces that Separate has made of one mesh, among a plant's parts."""
-        levels = [self.rests.joined(pieces)]
+        levels = [self._whole(pieces, joined_from)]
+        if pieces[1:]:
+            levels[0].obj.parent = None
         if self._has_levels and not pieces[0].is_adopted:
             # One piece's levels do not notice edits to another, so only hand work keeps them.
             made = self.made if parts[1:] else {}
@@ -92,7 +100,8 @@ class _ChainMaker:
 
     def merged(self, given: list[list[Plant]]) -> tuple[Names, list[Plant]]:
         """Of the objects at each level that the artist's own plant came with."""
-        levels = [self._whole(parts) for parts in (given if self._has_levels else given[:1])]
+        wanted = given if self._has_levels else given[:1]
+        levels = [self._whole(parts, _merged_in_place) for parts in wanted]
         if self._has_levels and ((head := head_among(given[0])) in self.made or not given[1:]):
             levels += self.lower_of(head)
         return _merged_names(levels[0], {part: self._names_of(part) for part in given[0]}), levels
@@ -106,24 +115,26 @@ class _ChainMaker:
             self._lower.setdefault(plain, self._lower[key])
         return own if own and any(p.is_made_level for p in self._lower[key]) else self._lower[key]
 
+    def rest_of(self, plant: Plant, modified: Plant | None = None) -> Mesh:
+        return rest_mesh(plant, modified, self._rests)
+
     def _names_of(self, plant: Plant) -> Names:
         return self._trees.get(plant.obj) or present_names(plant.obj)
 
-    def _whole(self, parts: list[Plant]) -> Plant:
+    def _whole(self, parts: list[Plant], merge: Callable[[list[Plant], list[Mesh]], Mesh]) -> Plant:
         """One object, where the first is."""
         if len(parts) == 1:
             return parts[0]
-        first, rests = parts[0], list(map(self.rests.of, parts))
-        to_first = np.array(first.obj.matrix_world.inverted_safe())
-        places = np.array([to_first @ np.array(part.obj.matrix_world) for part in parts])
-        if (key := (*rests, digest(rounded(places, 4)))) not in self._wholes:
-            whole = present(first.obj.copy())
-            whole.data = merged_from(parts, list(map(meshes.copy_of, rests)), first.record.matrix)
+        rests = list(map(self.rest_of, parts))
+        if (key := (*rests, digest(rounded(places_of(parts), 4)))) not in self._wholes:
+            whole = holding(parts[0].obj, merge(parts, list(map(meshes.copy_of, rests))))
             whole.modifiers.clear()
-            for slot in whole.material_slots:
-                slot.link = "DATA"
             self._wholes[key] = Plant(whole)
         return self._wholes[key]
+
+
+def _merged_in_place(parts: list[Plant], rests: list[Mesh]) -> Mesh:
+    return merged_from(parts, rests, parts[0].record.matrix)
 
 
 def _merged_names(whole: Plant, names: dict[Plant, Names]) -> Names:

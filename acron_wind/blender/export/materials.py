@@ -16,7 +16,7 @@ from ...export.names import safe_name
 from ...export.private_paths import without_notes
 from ...trees.meshing.surface import BARK
 from ..data.images import packed_image, read_pixels
-from ..data.objects import materials_of, present
+from ..data.objects import present
 from ..nodes.lending import take_back
 from ..nodes.materials import OCCLUSION, make_exportable, remove_occlusion
 from ..nodes.snow import remove_snow
@@ -31,12 +31,6 @@ from .year import data_nodes, hold_colour
 
 def texture_folder(model: Path) -> Path:
     return model.with_name(f"{model.stem}_textures")
-
-
-def fill_slots(mesh: Mesh, obj: Object) -> None:
-    """An object's slots may override its mesh's."""
-    for index, material in enumerate(materials_of(obj)[: len(mesh.materials)]):
-        mesh.materials[index] = material
 
 
 class StagedMaterials:

@@ -1,4 +1,4 @@
-"""The artist's own plant as one mesh on one skeleton, however many objects it is made of."""
+"""A plant as one mesh on one skeleton, however many objects it is made of."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,20 +12,21 @@ from ...core.arrays import Floats
 from ...core.transforms import mean_scale, square, transformed
 from ...errors import AcronError
 from ...wind import Binding
+from ...wind.columns import snap_frequency
 from ..data import meshes
-from ..data.objects import present
 from ..nodes.groups import VERSION
 from ..store import digests
 from ..store.adoption import renew_record
 from ..store.attributes import REST, RIDER, is_bound, read_binding, write_binding
-from ..store.motion import own_keys
+from ..store.marks import EXTRA_SLOTS
 from ..store.plant import PlantRecord
 from .columns import read_columns, rewrite_columns, write_columns
 from .edits import is_hidden_work
 from .following import follow_edits
 from .model import Plant, lost_wind
-from .riders import seat_blended_geometry, seat_new_geometry
-from .workshop import applied, assembled, passing_object
+from .rest import rest_mesh
+from .slots import EXTRAS, extra_slots
+from .workshop import assembled, passing_object
 
 LEVEL_NAME = re.compile(r"[ _.-]*LOD[ _-]?(\d+)", re.IGNORECASE)
 
@@ -47,26 +48,24 @@ def merged(parts: list[Plant], matrix: Floats) -> Mesh:
         if part.mesh.is_editmode:
             raise AcronError(f"Leave Edit Mode on '{part.name}' first.")
         follow_edits(part)
-    return merged_from(parts, list(map(_modified, parts)), matrix)
+    rests = list(map(rest_mesh, parts))
+    for part, rest in zip(parts, rests, strict=True):
+        if not is_bound(rest):
+            bpy.data.batch_remove(rests)
+            raise AcronError(lost_wind(part.name))
+    return merged_from(parts, rests, matrix)
 
 
 def merged_from(parts: list[Plant], rests: list[Mesh], matrix: Floats) -> Mesh:
-    """Of a bound mesh for each part, which is used up. Their columns are kept as they are."""
+    """Of the artist's own plant, with a new record. Each part's bound mesh is used up."""
     first, unit = parts[0], mean_scale(np.linalg.pinv(matrix[:, :3]))
-    from_world = (
-        square(matrix) @ first.record.to_grown @ np.array(first.obj.matrix_world.inverted_safe())
-    )
-    places = [from_world @ np.array(part.obj.matrix_world) for part in parts]
+    places = square(matrix) @ first.record.to_grown @ places_of(parts)
     bindings, offsets = list[Binding](), dict[int, int]()
-    for part, rest, place in zip(parts, rests, places, strict=True):
+    for part in parts:
         if part.record.owner not in offsets:  # Separated pieces have one owner.
             offsets[part.record.owner] = sum(map(len, bindings))
             bindings.append(part.record.arrays()[1])
-        columns = read_columns(rest)
-        columns.bend_weights[:] *= mean_scale(place)
-        columns.transform(place[:3], unit)
-        write_columns(rest, columns)
-    mesh = assembled({rest: place[None] for rest, place in zip(rests, places, strict=True)})
+    mesh = _swaying_as_one(rests, places, unit)
 
     record = renew_record(mesh, first.record.arrays()[0], Binding.join(bindings), set())
     record.recipe, record.sway_version = first.record.recipe, VERSION
@@ -83,17 +82,49 @@ def merged_from(parts: list[Plant], rests: list[Mesh], matrix: Floats) -> Mesh:
     return mesh
 
 
+def joined_from(pieces: list[Plant], rests: list[Mesh]) -> Mesh:
+    """What Separate has made of one mesh, with the first piece's record. The meshes are used up."""
+    mesh = _swaying_as_one(rests, places_of(pieces), pieces[0].record.unit)
+    had = {key for piece in pieces for key in extra_slots(piece.mesh)}
+    if extras := [key for key in EXTRAS.values() if key in had]:
+        first = len(mesh.materials) - len(extras)
+        EXTRA_SLOTS.set(mesh, {key: first + n for n, key in enumerate(extras)})
+    pieces[0].record.copy_to(mesh).positions_digest = digests.positions_digest(mesh)
+    return mesh
+
+
+def places_of(parts: list[Plant]) -> Floats:
+    """(parts, 4, 4) from each one's space to the first one's."""
+    to_first = np.array(parts[0].obj.matrix_world.inverted_safe())
+    return np.array([to_first @ np.array(part.obj.matrix_world) for part in parts])
+
+
 @contextmanager
 def as_one_object(pieces: list[Plant]) -> Iterator[Object]:
     """Their meshes together, in the first one's space."""
     if not pieces[1:]:
         yield pieces[0].obj
         return
-    to_first = pieces[0].obj.matrix_world.inverted_safe()
-    copies = {_modified(piece): np.array([to_first @ piece.obj.matrix_world]) for piece in pieces}
+    copies = dict(zip(map(rest_mesh, pieces), places_of(pieces)[:, None], strict=True))
     with passing_object(whole := assembled(copies)) as obj:
         yield obj
     bpy.data.meshes.remove(whole)
+
+
+def _swaying_as_one(rests: list[Mesh], places: Floats, unit: float) -> Mesh:
+    """Each keeps the pace that its scale gave it. `unit` is the metres in the new mesh's."""
+    for rest, place in zip(rests, places, strict=True):
+        columns, scale = read_columns(rest), mean_scale(place)
+        own_unit = columns.unit.max(initial=0) or unit
+        if np.allclose(place, np.eye(4), atol=1e-5) and np.isclose(unit, own_unit):
+            continue
+        columns.bend_weights[:] *= scale
+        if not np.isclose(growth := scale * unit / own_unit, 1, atol=1e-4):
+            for hertz in (columns.wind3, *([columns.joints.hertz] if columns.joints else ())):
+                hertz[:] = snap_frequency(hertz / growth)
+        columns.transform(place[:3], unit)
+        write_columns(rest, columns)
+    return assembled(dict(zip(rests, places[:, None], strict=True)))
 
 
 def derive(mesh: Mesh, original: PlantRecord) -> None:
@@ -132,26 +163,3 @@ def settle(mesh: Mesh) -> None:
         digests.normals_digest(mesh),
     )
     record.positions_digest = digests.positions_digest(mesh)
-
-
-def _modified(part: Plant) -> Mesh:
-    """A copy of its mesh at rest, as the artist's modifiers and shape keys leave it."""
-    still = present(part.obj.copy())
-    still.data = source = meshes.copy_of(part.mesh)
-    for modifier in Plant(still).made_modifiers:
-        still.modifiers.remove(modifier)
-    for key in own_keys(source):
-        key.mute = True
-    source.id_properties_clear()  # So that no handler takes it for a plant.
-    still.hide_viewport, is_modified = False, bool(still.modifiers)
-    mesh = applied(still)
-    bpy.data.batch_remove([still, source])
-    if not is_bound(mesh):
-        bpy.data.meshes.remove(mesh)
-        raise AcronError(lost_wind(part.name))
-    if is_modified:
-        part.record.copy_to(mesh)
-        seat_blended_geometry(mesh)
-        seat_new_geometry(mesh)
-        mesh.id_properties_clear()
-    return mesh

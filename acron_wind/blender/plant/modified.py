@@ -13,8 +13,8 @@ from ...wind.columns import with_anchors
 from ...wind.joints import STEM_JOINTS, Joints
 from ..data import meshes
 from ..data.search import nearest, places_apart
-from ..plant.columns import read_columns, write_columns
 from ..store.attributes import TERM, is_bound, read_binding, write_binding
+from .columns import read_columns, write_columns
 
 _BEFORE, _ISLAND = "acron_before", "acron_island"
 """On the way through the modifiers: where a vertex was, and a far-off place for its island."""
