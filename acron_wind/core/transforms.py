@@ -19,3 +19,10 @@ def mean_scale(matrix: Floats) -> float:
 def square(matrix: Floats) -> Floats:
     """(4, 4) from (3, 4)."""
     return np.vstack([matrix, [0, 0, 0, 1]])
+
+
+def nearest_axes(linear: Floats) -> Floats:
+    """A (3, 3) matrix without its scale and shear. It still mirrors, if it did."""
+    left, _, right = np.linalg.svd(linear)
+    axes: Floats = left @ right
+    return axes

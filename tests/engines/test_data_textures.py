@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 import OpenEXR
 import pytest
+from mathutils import Euler, Matrix
 from PIL import Image
 
 from acron_wind.blender.data.meshes import read
@@ -17,11 +18,13 @@ from acron_wind.wind import sway_offsets
 from acron_wind.wind.evaluate import sway_normals
 from support.fields import four_fields
 from support.gltf import Glb
+from support.owned import add_wind, static_tree
 from support.scene import (
     evaluated,
     export,
     furthest,
     grow,
+    in_world,
     mismatch,
     nearest,
     positions,
@@ -172,6 +175,20 @@ def test_a_vertex_texture_holds_a_bakes_normals_as_blender_shades_them(tmp_path)
     normal, glb = first_frame(model)[1], Glb(model)
     assert furthest(normal, glb.normals()) > 0.3
     assert mismatch(glb.positions(), normal, positions(tree.data), shaded).max() < 0.02
+
+
+@pytest.mark.parametrize("scale", [(100, 100, 100), (-1, 1, 1)], ids=["scaled", "mirrored"])
+def test_an_own_plant_that_is_stood_upright_flutters_as_in_blender(tmp_path, scale):
+    tree, lying = static_tree(species="aspen"), Matrix.LocRotScale(None, Euler((1.5, 0, 2)), scale)
+    tree.data.transform(lying.inverted())
+    tree.matrix_world = lying
+    add_wind(tree)
+    wind = bpy.context.scene.acron_wind
+    wind.speed, wind.flutter, wind.loop_seconds = 12, 1.5, 0.25
+    model = export(tmp_path / "own.glb", motion="VERTEX_TEXTURE", target="UNREAL")
+    start = Glb(model).positions()
+    expected = (in_world(tree, each) for each in (positions(tree.data), evaluated(tree, 0)))
+    assert mismatch(start, start + first_frame(model)[0], *expected).max() < 0.005
 
 
 def test_too_large_a_vertex_texture_is_refused(tmp_path):

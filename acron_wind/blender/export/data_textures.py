@@ -1,12 +1,13 @@
 """Carrying the sway in textures that a second UV set addresses. A file's trees share them."""
 
 import json
+from collections.abc import Iterator
 
 import numpy as np
 
 from ...core.arrays import Floats, Ints, starts
 from ...core.image_files import encode_png
-from ...core.transforms import transformed
+from ...core.transforms import nearest_axes, transformed
 from ...errors import TooLargeError
 from ...export.carriers import pivots
 from ...export.carriers.sampling import Sampling
@@ -88,9 +89,7 @@ def carry_vertex_texture(job: ExportJob, trees: list[StagedTree]) -> None:
     for index, (level, matrix) in enumerate(levels):
         (vertex, normal, corner_point), rows = points[index], slice(*first[index : index + 2])
         add_uv_sets(job, level, dict.fromkeys(set_names, uv[rows][corner_point]))
-        for start in range(0, len(vertex), step := _BATCH // frames):
-            some = slice(start, start + step)
-            motion = _motion(level, sampling, matrix, vertex[some], normal[some])
+        for some, motion in _motions(job, level, sampling, matrix, vertex, normal):
             motion = motion @ _FOR_UNITY if is_for_unity else motion
             offsets[:, rows][:, some] = motion[..., :3]
             normals[:, rows][:, some] = ((motion + 1) / 2)[..., 3:]
@@ -108,15 +107,31 @@ def carry_vertex_texture(job: ExportJob, trees: list[StagedTree]) -> None:
     job.beside("-remap_info.json").write_text(json.dumps(sidecar, indent=2))
 
 
-def _motion(
-    level: StagedLevel, sampling: Sampling, matrix: Floats, vertex: Ints, normal: Floats
-) -> Floats:
-    """(frames, points, 6) offsets and normals, with any directed motion."""
-    motion = level.motion(sampling, matrix, vertex, level.position[vertex], normal)
-    if morphs := level.morphs:
-        weights = morphs.weights_at(sampling.times)
-        motion[..., :3] += np.tensordot(weights, morphs.shapes[:, vertex], 1)
-    return motion
+def _motions(
+    job: ExportJob,
+    level: StagedLevel,
+    sampling: Sampling,
+    matrix: Floats,
+    vertex: Ints,
+    normal: Floats,
+) -> Iterator[tuple[slice, Floats]]:
+    """For some points at a time: (frames, points, 6) offsets and normals, with any directed motion.
+
+    Leaves flutter about their object's axes, so a plant that was stood upright sways on those.
+    """
+    axes = nearest_axes(level.own_axes) if job.target.at_origin else np.eye(3)
+    is_turned = not np.allclose(axes, np.eye(3), atol=1e-6)
+    own, matrix = level.turned(axes.T) if is_turned else level, matrix.copy()
+    matrix[:3, :3] = matrix[:3, :3] @ axes
+    for start in range(0, len(vertex), step := _BATCH // len(sampling.times)):
+        rows = vertex[some := slice(start, start + step)]
+        motion = own.motion(sampling, matrix, rows, own.position[rows], normal[some] @ axes)
+        if is_turned:
+            motion = motion @ np.kron(np.eye(2), axes.T).astype(np.float32)
+        if morphs := level.morphs:
+            weights = morphs.weights_at(sampling.times)
+            motion[..., :3] += np.tensordot(weights, morphs.shapes[:, rows], 1)
+        yield some, motion
 
 
 def _shaded_points(level: StagedLevel) -> tuple[Ints, Floats, Ints]:

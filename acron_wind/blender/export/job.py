@@ -25,6 +25,7 @@ from ...wind.local import LocalWind
 from ..data.objects import present
 from ..plant.model import Plant, lost_wind
 from ..store.attributes import is_bound, read_binding
+from ..store.plant import PlantRecord
 from .stage import Stage
 from .year import Timing
 
@@ -102,6 +103,23 @@ class StagedLevel:
             frame[is_baked] = playback.motion(points, sampling.wind, time, matrix, normals)
         return motion
 
+    @property
+    def own_axes(self) -> Floats:
+        """(3, 3) from the axes of its object in Blender to its mesh's."""
+        return (self.from_grown @ self.source.record.to_grown)[:, :3]
+
+    def space_of(self, record: PlantRecord) -> Floats:
+        """(3, 4) to the mesh, from the space in which one of its source's `records` grew."""
+        return self.from_grown @ self.source.record.to_grown @ square(record.matrix)
+
+    def turned(self, axes: Floats) -> "StagedLevel":
+        """For its motion alone, as if an orthogonal (3, 3) had been applied to its mesh."""
+        columns = self.columns.take(np.arange(len(self.position)))
+        columns.anchor[:] = columns.anchor @ axes.T
+        present(columns.joints).transform(np.column_stack([axes, np.zeros(3)]))
+        position, from_grown = self.position @ axes.T, axes @ self.from_grown
+        return replace(self, position=position, columns=columns, from_grown=from_grown)
+
     @cached_property
     def reach(self) -> float:
         return furthest_reach(self.position, self.columns)
@@ -111,10 +129,10 @@ class StagedLevel:
         """The tree's own, which its bake and lower levels are of, and then any joined to it."""
         if not is_bound(self.mesh):
             raise ExportError(lost_wind(self.source.name))
-        host, (owner, row), plants = self.source.record, read_binding(self.mesh), []
+        (owner, row), plants = read_binding(self.mesh), []
         for record in self.source.records:
             (skeleton, binding), vertices = record.arrays(), np.flatnonzero(owner == record.owner)
-            space = self.from_grown @ host.to_grown @ square(record.matrix)
+            space = self.space_of(record)
             plants.append(BoundPlant(skeleton, space, vertices, binding.take(row[vertices])))
         return plants
 

@@ -13,6 +13,7 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.digests import digest
 from ...core.rotations import quaternions_of
+from ...core.transforms import nearest_axes
 from ...trees.meshing.switches import cull_distance, switch_distances
 from ...wind import Wind
 from ...wind.packing import HAS_TERM, ROW_TEXELS
@@ -153,8 +154,7 @@ def _mesh(delivery: Delivery, tree: DeliveredTree, taken: set[str]) -> dict[str,
 def _flutter_frame(own_axes: Floats) -> list[float]:
     """The x, y and z of a quaternion that takes a leaf's axis of flutter from the object's axes to
     the mesh's. A mirror reverses a turn."""
-    left, _, right = np.linalg.svd(own_axes)
-    w, *axis = quaternions_of(left @ right * np.sign(np.linalg.det(own_axes)))
+    w, *axis = quaternions_of(nearest_axes(own_axes) * np.sign(np.linalg.det(own_axes)))
     return [round(float(part) * copysign(1, w), 7) + 0.0 for part in axis]
 
 
