@@ -7,7 +7,6 @@ import numpy as np
 
 from ..core.arrays import Floats, norm, starts
 from ..core.image_files import encode_png
-from ..core.transforms import mean_scale
 from ..falling.litter import Litter
 from ..falling.looks import VARIETIES
 from ..falling.settings import Falling
@@ -21,43 +20,37 @@ CARPET_SHARE = 0.5
 
 
 class ShedPlant(NamedTuple):
-    """A plant that sheds, and the trees of an export that are copies of it."""
+    """A plant that sheds. The engine finds where it stands, or where its instances do."""
 
+    node: str
+    """The name of the finest level that holds it."""
+    stand: Floats
+    """(3, 4) from the space that it grew in to that node's, in metres on Blender's axes."""
     settings: Falling
     kinds: list[tuple[Litter, Surface, Floats]]
     """Each with its form and its picture."""
-    stands: Floats
-    """(trees, 3, 4) from the space that it grew in to the model's, in metres on Blender's axes."""
 
 
 def falling_data(plants: list[ShedPlant], prevailing: Floats, is_forest: bool) -> dict[str, Any]:
     """For JSON. `prevailing` is the (2,) m/s that lays the carpets. Empty if nothing falls."""
     if not (plants := [plant for plant in plants if plant.kinds]):
         return {}
-    trees = [
-        {
-            "plant": number,
-            "stand": _rounded(
-                np.column_stack([Y_UP @ stand[:, :3] @ Y_UP.T, Y_UP @ stand[:, 3]]).ravel()
-            ),
-            "height": round(max(_height(plant) * mean_scale(stand), 2.0), 2),
-        }
-        for number, plant in enumerate(plants)
-        for stand in plant.stands
-    ]
     return {
         "format": FORMAT,
         "is_forest": is_forest,
-        "nearest_trees": plants[0].settings.nearest_trees if is_forest else len(trees),
-        "plants": [
-            [_kind(*kind, plant.settings, prevailing) for kind in plant.kinds] for plant in plants
-        ],
-        "trees": trees,
+        "nearest_trees": plants[0].settings.nearest_trees if is_forest else len(plants),
+        "plants": [_plant(plant, prevailing) for plant in plants],
     }
 
 
-def _height(plant: ShedPlant) -> float:
-    return float(plant.kinds[0][0].places[:, 2].max())
+def _plant(plant: ShedPlant, prevailing: Floats) -> dict[str, Any]:
+    axes, foot = plant.stand[:, :3], plant.stand[:, 3]
+    return {
+        "node": plant.node,
+        "stand": np.column_stack([Y_UP @ axes @ Y_UP.T, Y_UP @ foot]).ravel().round(6).tolist(),
+        "height": _rounded(plant.kinds[0][0].places[:, 2].max()),
+        "kinds": [_kind(*kind, plant.settings, prevailing) for kind in plant.kinds],
+    }
 
 
 def _kind(

@@ -31,6 +31,11 @@ var _latest := -INF
 var _year := 0.0
 var _knots := PackedVector4Array()
 var _sorted_from := Vector3.INF
+## By plant: the mesh that it is in, or a forest's grove of it.
+var _sources := {}
+## By tree: from the space that it grew in to this node's. Its number counts the plants first.
+var _stands := {}
+var _is_stale := true
 var _nearby: Array = []
 var _drawn := {}
 var _squares := {}
@@ -43,13 +48,16 @@ func _process(delta: float) -> void:
 		return
 	var wind: Node = instance_from_id(blowing)
 	_remember(wind, delta)
+	if _is_stale or not litter.data.is_forest:
+		_find_trees()
 	var shares := _shares()
 	for tree: int in _drawn.keys().filter(func(each): return each not in shares):
 		_drawn[tree].free()
 		_drawn.erase(tree)
 	for tree: int in shares:
 		if tree not in _drawn:
-			_drawn[tree] = _plant(litter.data.trees[tree])
+			_drawn[tree] = _plant(tree)
+		_drawn[tree].transform = _stands[tree]
 		for drawer: MultiMeshInstance3D in _drawn[tree].get_children():
 			_update(drawer, wind, tree, shares[tree])
 
@@ -58,8 +66,48 @@ func _forget() -> void:
 	for node: Node in _drawn.values():
 		node.free()
 	_drawn.clear()
+	_sources.clear()
+	_is_stale = true
+
+
+# Where they are now. A tree that is hidden or gone sheds nothing.
+func _find_trees() -> void:
+	_stands.clear()
 	_squares.clear()
 	_sorted_from = Vector3.INF
+	_is_stale = false
+	var plants: Array = litter.data.plants
+	for plant in plants.size():
+		var source := _source(plant)
+		if not (source and source.is_inside_tree() and source.is_visible_in_tree()):
+			continue
+		var s: Array = plants[plant].stand
+		var grown := Transform3D(
+			Vector3(s[0], s[4], s[8]), Vector3(s[1], s[5], s[9]), Vector3(s[2], s[6], s[10]), Vector3(s[3], s[7], s[11]))
+		var placed := global_transform.affine_inverse() * source.global_transform
+		var grove: MultiMesh = source.multimesh if source is MultiMeshInstance3D else null
+		for instance in grove.instance_count if grove else 1:
+			var stand := placed * (grove.get_instance_transform(instance) * grown if grove else grown)
+			if stand.basis.determinant():
+				_stands[plant + instance * plants.size()] = stand
+
+
+# A forest's groves are named after their trees.
+func _source(plant: int) -> Node3D:
+	if not is_instance_valid(_sources.get(plant)):
+		var title: String = litter.data.plants[plant].node
+		title = title.trim_suffix("_LOD0") if litter.data.is_forest else title
+		var found := get_parent().find_children(title.validate_node_name(), "GeometryInstance3D", true, false)
+		_sources[plant] = found[0] if found else null
+		if found and found[0].has_signal(&"refreshed"):
+			for change: Signal in [found[0].refreshed, found[0].visibility_changed, found[0].tree_exiting]:
+				change.connect(func(): _is_stale = true)
+	return _sources[plant]
+
+
+func _height(tree: int) -> float:
+	var plants: Array = litter.data.plants
+	return maxf(plants[tree % plants.size()].height * _stands[tree].basis.y.length(), 2.0)
 
 
 # Each knot is set a step ahead, and never changes, so that a leaf that has landed stays put.
@@ -92,15 +140,13 @@ func _remember(wind: Node, delta: float) -> void:
 
 # By tree: the share of its leaves that are drawn, and a factor that fades the furthest trees.
 func _shares() -> Dictionary:
-	var trees: Array = litter.data.trees
 	var wanted := int(litter.data.nearest_trees)
 	var camera := get_viewport().get_camera_3d()
 	if Engine.is_editor_hint():
 		camera = Engine.get_singleton(&"EditorInterface").get_editor_viewport_3d().get_camera_3d()
 	var eye := to_local(camera.global_position) if camera else Vector3.ZERO
 	var measured := func(tree: int) -> Vector2:
-		var stand: Array = trees[tree].stand
-		return Vector2(eye.distance_to(Vector3(stand[3], stand[7], stand[11])), tree)
+		return Vector2(eye.distance_to(_stands[tree].origin), tree)
 	if eye.distance_to(_sorted_from) > 3.0:
 		_sorted_from = eye
 		_nearby = _trees_round(eye, 2 * wanted + 8).map(measured)
@@ -115,7 +161,7 @@ func _shares() -> Dictionary:
 	var full := minf(_nearby[mini(wanted / 10, _nearby.size() - 1)].x, 25.0)
 	var last: float = _nearby[wanted].x if _nearby.size() > wanted else INF
 	for each: Vector2 in _nearby.slice(0, wanted):
-		var furthest := minf(last, FURTHEST * trees[int(each.y)].height)
+		var furthest := minf(last, FURTHEST * _height(int(each.y)))
 		if each.x < furthest:
 			var share := minf(pow(full / maxf(each.x, 1e-3), 2.0) + 0.02, 1.0) if litter.data.is_forest else 1.0
 			shares[int(each.y)] = Vector2(share, minf(4.0 * (1.0 - each.x / furthest), 1.0))
@@ -124,13 +170,12 @@ func _shares() -> Dictionary:
 
 # They include that many of the nearest, if there are so many near enough to draw.
 func _trees_round(eye: Vector3, count: int) -> Array:
-	var trees: Array = litter.data.trees
-	if trees.size() <= count:
-		return range(trees.size())
-	for tree in trees.size() if _squares.is_empty() else 0:
-		var foot := Vector2(trees[tree].stand[3], trees[tree].stand[11])
-		_squares.get_or_add(Vector2i((foot / SQUARE).floor()), []).append(tree)
-		_reach = maxf(_reach, FURTHEST * trees[tree].height)
+	if _stands.size() <= count:
+		return _stands.keys()
+	for tree: int in _stands.keys() if _squares.is_empty() else []:
+		var foot: Vector3 = _stands[tree].origin
+		_squares.get_or_add(Vector2i((Vector2(foot.x, foot.z) / SQUARE).floor()), []).append(tree)
+		_reach = maxf(_reach, FURTHEST * _height(tree))
 	var middle := Vector2i((Vector2(eye.x, eye.z) / SQUARE).floor())
 	var found := []
 	var last := ceili(_reach / SQUARE) + 1
@@ -145,12 +190,10 @@ func _trees_round(eye: Vector3, count: int) -> Array:
 	return found
 
 
-func _plant(tree: Dictionary) -> Node3D:
-	var s: Array = tree.stand
+func _plant(tree: int) -> Node3D:
 	var node := Node3D.new()
-	node.transform = Transform3D(
-		Vector3(s[0], s[4], s[8]), Vector3(s[1], s[5], s[9]), Vector3(s[2], s[6], s[10]), Vector3(s[3], s[7], s[11]))
-	for kind: Dictionary in _kinds()[int(tree.plant)]:
+	var plant: int = tree % litter.data.plants.size()
+	for kind: Dictionary in _kinds()[plant]:
 		for is_carpet: bool in [false, true]:
 			var drawer := MultiMeshInstance3D.new()
 			drawer.material_override = kind.material.duplicate()
@@ -159,7 +202,7 @@ func _plant(tree: Dictionary) -> Node3D:
 			drawer.multimesh.transform_format = MultiMesh.TRANSFORM_3D
 			drawer.multimesh.mesh = kind.mesh
 			drawer.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
-			drawer.custom_aabb = AABB().grow(FURTHEST * tree.height / node.basis.get_scale().abs().y)
+			drawer.custom_aabb = AABB().grow(FURTHEST * _height(tree) / _stands[tree].basis.y.length())
 			drawer.set_meta(&"uniforms", kind.uniforms)
 			node.add_child(drawer)
 	add_child(node)
@@ -170,7 +213,7 @@ func _plant(tree: Dictionary) -> Node3D:
 func _kinds() -> Array:
 	if litter.get_meta(&"made_from", 0) != hash(litter.data.plants):
 		litter.set_meta(&"made_from", hash(litter.data.plants))
-		litter.set_meta(&"kinds", litter.data.plants.map(func(kinds): return kinds.map(_built)))
+		litter.set_meta(&"kinds", litter.data.plants.map(func(plant): return plant.kinds.map(_built)))
 	return litter.get_meta(&"kinds")
 
 

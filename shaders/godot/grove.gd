@@ -8,6 +8,9 @@
 @tool
 extends MultiMeshInstance3D
 
+## After its trees have been planted afresh.
+signal refreshed
+
 const Cell := preload("cell.gd")
 const Fade := preload("fade.gd")
 ## The largest cells hold about this many trees, and have a static body each.
@@ -96,6 +99,7 @@ func refresh() -> void:
 	if tree and multimesh:
 		_plant(tree.instantiate())
 	set_process(not _levels.is_empty() and multimesh.instance_count > FEW)
+	refreshed.emit()
 
 
 func _plant(source: Node) -> void:

@@ -7,6 +7,7 @@ import {
 } from "three";
 import { CORE } from "./core.js";
 import { FALLING } from "./falling.js";
+import { instancedMeshes } from "./levels.js";
 import { YEAR } from "./year.js";
 
 const [LIFE, KNOTS, STEP, GUST_TILE] = [30, 18, 2, 4096];
@@ -46,8 +47,9 @@ const GLOW = /* glsl */ `
 export function shedLeaves(root) {
   const models = [];
   root.traverse((node) => node.userData.acron_wind_falling && models.push(node));
-  for (const model of models.filter(({ children }) => !children.some((child) => child.isFalling))) {
-    model.add(new Falling());
+  for (const model of models) {
+    if (!model.children.some((child) => child.isFalling)) model.add(new Falling());
+    model.children.find((child) => child.isFalling).findSources();
   }
 }
 
@@ -62,12 +64,28 @@ class Falling extends LOD {
 
   #past = new Past();
   #drawn = new Map();
+  #sources;
+  #trees = [];
+  #version;
   #nearby = [];
-  #sortedFrom = new Vector3(Infinity, 0, 0);
+  #sortedFrom;
+
+  /** For each plant: the node that it is in, and a forest's instances of that. They may then move anywhere. */
+  findSources() {
+    if (this.#sources) return;
+    const named = new Map();
+    this.parent.traverse((node) => named.has(node.userData.name) || named.set(node.userData.name, node));
+    this.#sources = this.parent.userData.acron_wind_falling.plants.map(({ node: name }) => {
+      const node = named.get(name);
+      return node ? { node: node.parent.isLOD ? node.parent : node, instances: instancedMeshes(node)[0] } : {};
+    });
+  }
 
   update(camera) {
     const data = this.parent.userData.acron_wind_falling;
     this.#past.remember(globalThis[Symbol.for("acron_wind")]);
+    this.findSources();
+    this.#findTrees(data);
     const shares = this.#shares(data, this.worldToLocal(new Vector3().setFromMatrixPosition(camera.matrixWorld)));
     for (const [number, drawers] of this.#drawn) {
       if (shares.has(number)) continue;
@@ -75,41 +93,66 @@ class Falling extends LOD {
       this.#drawn.delete(number);
     }
     for (const [number, share] of shares) {
-      const { plant, stand } = data.trees[number];
       if (!this.#drawn.has(number)) {
-        const pairs = data.plants[plant].map((kind) => [new Drawer(kind, false), new Drawer(kind, true)]);
+        const { kinds } = data.plants[number % data.plants.length];
+        const pairs = kinds.map((kind) => [new Drawer(kind, false), new Drawer(kind, true)]);
         this.#drawn.set(number, pairs.flat());
         this.add(...pairs.flat());
       }
-      const matrix = new Matrix4(...stand, 0, 0, 0, 1).premultiply(this.matrixWorld);
+      const matrix = this.#stand(data, number, new Matrix4());
       for (const drawer of this.#drawn.get(number)) drawer.show(this, this.#past, matrix, [number, ...share]);
     }
   }
 
+  // From the space that a tree grew in to the world. Its number counts the plants first.
+  #stand({ plants }, number, matrix) {
+    const plant = number % plants.length;
+    const { node, instances } = this.#sources[plant];
+    matrix.set(...plants[plant].stand, 0, 0, 0, 1);
+    if (instances) matrix.premultiply(instance.fromArray(instances.instanceMatrix.array, (16 * (number - plant)) / plants.length));
+    return matrix.premultiply((instances ?? node).matrixWorld);
+  }
+
+  // Where they are now, in this node's space. A tree that is hidden or gone sheds nothing.
+  #findTrees(data) {
+    const counts = this.#sources.map(({ node, instances }) => (isShown(node) ? (instances?.count ?? 1) : 0));
+    const version = `${counts} ${this.#sources.map(({ instances }) => instances?.instanceMatrix.version)}`;
+    if (data.is_forest && version === this.#version) return;
+    const [matrix, toLocal] = [new Matrix4(), this.matrixWorld.clone().invert()];
+    const treesOf = (count, plant) =>
+      Array.from({ length: count }, (_, index) => {
+        const number = plant + index * counts.length;
+        const scale = this.#stand(data, number, matrix).premultiply(toLocal).getMaxScaleOnAxis();
+        const height = scale && Math.max(data.plants[plant].height * scale, 2);
+        return { number, height, foot: new Vector3().setFromMatrixPosition(matrix) };
+      });
+    [this.#trees, this.#version, this.#sortedFrom] = [counts.flatMap(treesOf), version, null];
+  }
+
   // By tree: the share of its leaves that are drawn, and a factor that fades the furthest trees.
-  #shares({ trees, nearest_trees: wanted, is_forest: isForest }, eye) {
-    const nearestFirst = (numbers) =>
-      numbers
-        .map((number) => [number, Math.hypot(...[3, 7, 11].map((at, axis) => trees[number].stand[at] - eye.getComponent(axis)))])
-        .sort((a, b) => a[1] - b[1]);
-    if (eye.distanceTo(this.#sortedFrom) > 3) {
+  #shares({ nearest_trees: wanted, is_forest: isForest }, eye) {
+    const nearestFirst = (trees) => trees.map((tree) => [tree, tree.foot.distanceTo(eye)]).sort((a, b) => a[1] - b[1]);
+    if (!this.#sortedFrom || eye.distanceTo(this.#sortedFrom) > 3) {
       this.#sortedFrom = eye;
-      const isInReach = (number) => {
-        const { stand, height } = trees[number];
-        return Math.max(Math.abs(stand[3] - eye.x), Math.abs(stand[11] - eye.z)) < FURTHEST * height + 3;
-      };
-      this.#nearby = nearestFirst([...trees.keys()].filter(isInReach)).slice(0, 2 * wanted + 8).map(([number]) => number);
+      const isInReach = ({ foot, height }) => Math.max(Math.abs(foot.x - eye.x), Math.abs(foot.z - eye.z)) < FURTHEST * height + 3;
+      this.#nearby = nearestFirst(this.#trees.filter(isInReach)).slice(0, 2 * wanted + 8).map(([tree]) => tree);
     }
     const nearby = nearestFirst(this.#nearby);
     const full = Math.min(nearby[Math.min(Math.floor(wanted / 10), nearby.length - 1)]?.[1], 25);
     const shares = new Map();
-    for (const [number, away] of nearby.slice(0, wanted)) {
-      const furthest = Math.min(nearby[wanted]?.[1] ?? Infinity, FURTHEST * trees[number].height);
+    for (const [{ number, height }, away] of nearby.slice(0, wanted)) {
+      const furthest = Math.min(nearby[wanted]?.[1] ?? Infinity, FURTHEST * height);
       const share = isForest ? Math.min((full / Math.max(away, 1e-3)) ** 2 + 0.02, 1) : 1;
       if (away < furthest) shares.set(number, [share, Math.min(4 * (1 - away / furthest), 1)]);
     }
     return shares;
   }
+}
+
+const instance = new Matrix4();
+
+function isShown(node) {
+  return node?.visible && (node.isScene || isShown(node.parent));
 }
 
 /** The wind's last half minute. Each knot is set a step ahead, and never changes, so that a leaf that

@@ -23,11 +23,14 @@ func _initialize() -> void:
 		var shot: Dictionary = shots[title]
 		var scene: Node = load(shot.scene).instantiate()
 		viewport.add_child(scene)
-		for node in scene.get_children():
-			node.set(&"visible", node.name == "Falling")
+		scene.set(&"render_layers", 0)
+		for node in scene.find_children("*", "MeshInstance3D"):
+			node.layers = 0
 		scene.get_node("Falling").carpet = shot.carpet
 		camera.position = Vector3(shot.x, 25, 0)
 		await process_frame
+		for tree in scene.find_children("Maple*", "GeometryInstance3D", true, false):
+			_change(tree, shot)
 		var wind: Node = instance_from_id(Engine.get_meta(&"acron_wind").blowing)
 		for change: Dictionary in shot.winds:
 			for key: String in change:
@@ -38,3 +41,14 @@ func _initialize() -> void:
 		scene.free()
 	# Godot can deadlock if it quits while it is still compiling pipelines.
 	OS.kill(OS.get_process_id())
+
+
+func _change(tree: GeometryInstance3D, shot: Dictionary) -> void:
+	var step := Vector3(0, 0, -shot.get("north", 0))
+	tree.visible = not shot.get("is_hidden")
+	if tree is MeshInstance3D:
+		tree.position += step
+	elif step:
+		for index in tree.multimesh.instance_count:
+			tree.multimesh.set_instance_transform(index, tree.multimesh.get_instance_transform(index).translated(step))
+		tree.refresh()

@@ -11,6 +11,7 @@ from acron_wind.blender.data.images import read_pixels
 from acron_wind.blender.forest import Forest
 from support import forests
 from support.chromium import page  # noqa: F401
+from support.editing import join, small
 from support.godot import COMPATIBILITY, KILLED, godot
 from support.litter import PEAK, shedding_tree
 from support.owned import select
@@ -25,8 +26,12 @@ SHOTS = {
     "east": (0, [{"year": 0.5}, {"year": PEAK}]),
     "north": (0, [{"year": 0.5}, {"year": PEAK, "direction": NORTH}]),
     "turned": (0, [{"year": 0.5}, {"year": PEAK}, {"direction": NORTH, "frames": 8}]),
+    "moved": (1, [{"year": 0.97, "speed": 0}]),
+    "hidden": (1, [{"year": 0.97, "speed": 0}]),
 }
 """The factor on the carpet, and the wind's changes. A frame is half a second."""
+CHANGES = {"moved": {"north": 9}, "hidden": {"is_hidden": True}}
+"""To the tree's own node."""
 IN_BROWSER = """
 const { renderer, scene, camera } = await acronModules["viewer/main.js"].shown;
 const { wind } = acronModules["wind.js"];
@@ -38,10 +43,14 @@ Object.assign(camera, { fov: (360 / Math.PI) * Math.atan(20 / 100), near: 1, far
 camera.updateProjectionMatrix();
 camera.position.set(0, 100, 0);
 camera.rotation.set(-Math.PI / 2, 0, 0);
-const pictures = {};
+const [pictures, changes] = [{}, %s];
+const tree = scene.getObjectByName("Maple001");
 for (const [title, [carpet, winds]] of Object.entries(%s)) {
   Object.assign(wind, { speed: 6, direction: 0, snow: 0 });
   falling.carpet = carpet;
+  const { north = 0, is_hidden: isHidden = false } = changes[title] ?? {};
+  [tree.position.z, tree.visible] = [-north, !isHidden];
+  scene.updateMatrixWorld();
   for (const { frames = 2, ...change } of winds) {
     Object.assign(wind, change);
     for (let frame = 0; frame < frames; frame++) {
@@ -63,6 +72,7 @@ return pictures;
 @pytest.fixture
 def tree():
     tree = shedding_tree()
+    tree.name = "Maple.001"
     tree.acron_wind.falling.size, tree.acron_wind.falling.carpet = 2, 0.5
     return tree
 
@@ -80,6 +90,8 @@ def check(pictures):
     assert len(seen["summer"][0]) < 50 < 3000 < len(lying)
     assert np.median(np.linalg.norm(lying, axis=1)) < 8
     assert brown[0] > brown[1] > brown[2] < 0.4 * white[2]
+    assert seen["moved"][0].mean(axis=0) - lying.mean(axis=0) == pytest.approx((0, 9), abs=1)
+    assert not len(seen["hidden"][0])
     east, north, turned = (seen[title][0].mean(axis=0) for title in ("east", "north", "turned"))
     assert east[0] > 7 > 2 > abs(east[1])
     assert north[1] > 7 > 2 > abs(north[0])
@@ -90,6 +102,11 @@ def check(pictures):
 
 def test_in_godot(tree, tmp_path):
     export(tmp_path / "maple.glb", target="GODOT")
+    (birch := small("birch")).location.x = 60
+    join(tree, birch)
+    export(tmp_path / "pair.glb", target="GODOT")
+    tree = shedding_tree()
+    tree.acron_wind.falling.size, tree.acron_wind.falling.carpet = 2, 0.5
     tree.acron_wind.style = "LOW_POLY"
     select(forests.ground(200), tree)
     falling = forests.scatter(100, species="", variants=1).obj.acron_wind.falling
@@ -97,18 +114,25 @@ def test_in_godot(tree, tmp_path):
     export(tmp_path / "wood.glb", target="GODOT")
     shots = {
         title: {"scene": "res://maple.tscn", "carpet": carpet, "winds": winds, "x": 0}
+        | CHANGES.get(title, {})
         for title, (carpet, winds) in SHOTS.items()
     }
     shots["wood"] = shots["carpet"] | {"scene": "res://wood.tscn", "x": 70}
+    shots["moved wood"] = shots["wood"] | {"north": 300}
+    shots["pair"] = shots["carpet"] | {"scene": "res://pair.tscn", "x": 60}
     (tmp_path / "project.godot").write_text("config_version=5\n")
     (tmp_path / "shots.json").write_text(json.dumps(shots))
     godot(tmp_path, "--headless", "--import")
+    assert (tmp_path / "maple_bark_colour.png").exists()
     script = Path(__file__).with_name("falling_probe.gd")
     options = "--rendering-method", COMPATIBILITY, "--fixed-fps", "2", "--script", script
     godot(tmp_path, *options, "--", tmp_path, status=KILLED)
     images = {title: bpy.data.images.load(str(tmp_path / f"{title}.png")) for title in shots}
     check(pictures := {title: read_pixels(image) for title, image in images.items()})
 
+    assert np.median(np.linalg.norm(joined := leaves(pictures["pair"])[0], axis=1)) < 8
+    assert len(joined) > 1000
+    assert not len(leaves(pictures["moved wood"])[0])
     # In the forest, the carpets keep to their trees.
     trees = Forest(bpy.context.object).stand().position[:, :2] - (70, 0)
     lying = leaves(pictures["wood"])[0]
@@ -123,6 +147,6 @@ def test_in_three_js(tree, tmp_path, page):  # noqa: F811
     page.open(
         export(tmp_path / "maple.glb", target="THREE").with_suffix(".html").as_uri(), (256, 256)
     )
-    pictures = page.run(IN_BROWSER % json.dumps(SHOTS))
+    pictures = page.run(IN_BROWSER % (json.dumps(CHANGES), json.dumps(SHOTS)))
     assert not page.complaints()
     check({title: np.reshape(values, (256, 256, 4)) / 255 for title, values in pictures.items()})

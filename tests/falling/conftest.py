@@ -1,1 +1,1 @@
-from support.in_blender import empty_scene  # noqa: F401
+from support.in_blender import empty_scene, small_impostors  # noqa: F401

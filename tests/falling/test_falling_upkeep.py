@@ -1,11 +1,14 @@
 """Falling leaves through an artist's ordinary work."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
 
 from acron_wind.blender.export.files import export_trees
 from acron_wind.blender.export.job import present_names
+from acron_wind.blender.plant.columns import read_columns
 from acron_wind.export.options import ExportOptions
 from support import forests
 from support.editing import join, separate, small, unused
@@ -13,6 +16,7 @@ from support.gltf import Glb
 from support.litter import PEAK, carpet, children, flock, shedding_file, shedding_tree
 from support.own_looks import leaf_object
 from support.owned import add_object, add_wind, select
+from support.scene import export
 from support.simulating import simulate
 
 
@@ -63,6 +67,16 @@ def test_they_follow_a_tree_that_is_moved_regrown_and_restyled():
     tree.acron_wind.style = "REAL"
     assert children(tree)[0].data.materials[:] == [leaf.active_material]
     assert not unused()
+
+    faces = len(children(tree)[0].data.polygons)
+    bpy.context.collection.objects.link(leaf)
+    select(leaf)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.mesh.subdivide()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    update()
+    assert len(children(tree)[0].data.polygons) == len(leaf.data.polygons) > faces
 
 
 def test_duplicates_get_their_own_and_deleted_trees_take_theirs_along():
@@ -191,6 +205,16 @@ def test_a_forest_sheds_round_the_camera_and_no_more_when_it_is_larger():
     assert np.linalg.norm(flock(forest).places[:, :2] - (70, 60), axis=1).max() < 35
     forest.acron_wind.forest.count = 600
     assert len(flock(forest).matrices) < 3 * len(near.matrices)
+
+
+def test_an_export_finds_the_piece_that_sheds(tmp_path, small_impostors):
+    pieces = [obj for obj in separate(shedding_tree()) if not obj.parent]
+    leafy = max(pieces, key=lambda piece: read_columns(piece.data).is_leaf.mean())
+    leafy.acron_wind.falling.enabled = True
+    select(*pieces)
+    export(tmp_path / "maple.glb", target="GODOT", lods=True)
+    (plant,) = json.loads((tmp_path / "maple.falling.json").read_text())["plants"]
+    assert plant["node"] in [node["name"] for node in Glb(tmp_path / "maple.glb").json["nodes"]]
 
 
 def test_an_export_that_leaves_them_out_says_so(tmp_path):

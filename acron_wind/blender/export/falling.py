@@ -7,20 +7,23 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.transforms import square
+from ...core.arrays import Floats
 from ...export.falling import ShedPlant, falling_data
-from ...export.instancing import Instances
-from ...falling.litter import litter_of
+from ...falling.litter import Litter, litter_of
 from ...falling.looks import forms_of, paint_litter
 from ...falling.settings import Falling
+from ...trees.meshing.surface import Surface
 from ...wind import Wind
 from ..falling.following import sheds
 from ..falling.looks import picture_of
 from ..falling.sources import IN_FOREST
 from ..forest import is_forest
+from ..plant.model import Plant
 from ..store.attributes import is_grass
+from ..store.plant import PlantRecord, Source
 from ..store.properties import read_section
 from ..store.settings import settings_of
+from .chains import LevelChain
 from .job import StagedTree
 
 
@@ -32,24 +35,34 @@ def falling_left_out(trees: Iterable[Object]) -> list[str]:
 
 
 def falling_of(
-    owners: Iterable[Object], staged: list[StagedTree], placed: list[Instances], wind: Wind
+    owners: Iterable[Object],
+    chains: list[LevelChain],
+    staged: list[StagedTree],
+    wind: Wind,
 ) -> dict[str, Any]:
-    """`placed` are a forest's instances of each of the staged trees."""
+    """Of the staged trees, which are of these chains."""
     forest, plants = next(filter(is_forest, owners), None), []
-    for number, tree in enumerate(staged):
+    for chain, tree in zip(chains, staged, strict=True):
+        shedders = [forest] if forest else [part.obj for part in chain.parts]
         plant = tree.levels[0].source
-        if is_grass(plant.obj) or not sheds(owner := forest or plant.obj):
+        if is_grass(plant.obj) or not (owner := next(filter(sheds, shedders), None)):
             continue
         settings = read_section(settings_of(owner).falling, Falling)
-        stands = (tree.matrix @ square(tree.levels[0].from_grown))[None]
-        if placed:
+        if forest:
             thinned = {name: getattr(settings, name) * IN_FOREST for name in ("amount", "carpet")}
-            settings, stands = replace(settings, **thinned), placed[number].matrices() @ stands
-        recipe, kinds = plant.record.recipe, []
-        for litter in litter_of(recipe, plant.record.arrays()[0], plant.is_adopted):
-            style, picture = recipe.specimen.style, picture_of(plant, litter.kind)
-            pixels = paint_litter(recipe.species, style, litter.kind, picture)
-            kinds.append((litter, forms_of(style)[0], pixels))
-        plants.append(ShedPlant(settings, kinds, stands[:, :3]))
+            settings = replace(settings, **thinned)
+        for record in plant.records:
+            kinds, stand = _kinds(plant, record), tree.levels[0].space_of(record)
+            plants.append(ShedPlant(tree.nodes[0].name, stand, settings, kinds))
     prevailing = wind.speed * np.array([np.cos(wind.direction), np.sin(wind.direction)])
-    return falling_data(plants, prevailing, bool(placed))
+    return falling_data(plants, prevailing, bool(forest))
+
+
+def _kinds(plant: Plant, record: PlantRecord) -> list[tuple[Litter, Surface, Floats]]:
+    """The object's own pictures are not those of the plants that have been joined to it."""
+    recipe, kinds = record.recipe, []
+    for litter in litter_of(recipe, record.arrays()[0], record.source is Source.ADOPTED):
+        picture = picture_of(plant, litter.kind) if record.owner == plant.record.owner else None
+        pixels = paint_litter(recipe.species, recipe.specimen.style, litter.kind, picture)
+        kinds.append((litter, forms_of(recipe.specimen.style)[0], pixels))
+    return kinds

@@ -186,8 +186,7 @@ def _draft(
         with job.stage.as_context():
             write_model(job)
         delivered = tuple(map(_delivered, staged))
-        placed = [prototype.instances for prototype in planting.prototypes] if planting else []
-        falling = falling_of(trees, staged, placed, wind) if _shows_falling(path, options) else {}
+        falling = falling_of(trees, chains, staged, wind) if _shows_falling(path, options) else {}
 
     job.notes.extend(materials.notes)
     forest = _place_instances(job, delivered, planting) if planting else {}
@@ -249,5 +248,5 @@ def _delivered(tree: StagedTree) -> DeliveredTree:
         joints=tree.joints,
         switch_scale=finest.source.switch_scale,
         is_ground_cover=is_ground_cover(finest.source),
-        own_axes=(finest.from_grown @ finest.source.record.to_grown)[:, :3],
+        own_axes=finest.own_axes,
     )

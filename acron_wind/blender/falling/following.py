@@ -1,7 +1,7 @@
 """Keeping falling leaves in step with their plants, and with the wind, after each edit."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 
 import bpy
@@ -35,9 +35,15 @@ def sheds(obj: Object) -> bool:
     return can_shed(obj) and settings_of(obj).falling.enabled
 
 
-def shedders_among(objects: Iterable[Object]) -> set[int]:
-    """As `session_uid`s, which may be kept while objects are deleted."""
-    return {obj.session_uid for obj in objects if sheds(obj)}
+def shedders_among(objects: Collection[Object]) -> set[int]:
+    """With those that may shed copies of any of them. They are `session_uid`s, which may be kept
+    while objects are deleted."""
+    # A tree's pointer makes a second user of its leaf object, which rules out most objects.
+    leaves = {obj for obj in objects if obj.type == "MESH" and obj.users > 1 and not is_plant(obj)}
+    others = bpy.data.objects[:] if leaves and _has_litter() else []
+    wearers = [obj for obj in others if is_plant(obj) and settings_of(obj).leaf_object in leaves]
+    forests = filter(is_forest, others) if wearers else ()
+    return {obj.session_uid for obj in (*objects, *wearers, *forests) if sheds(obj)}
 
 
 def settings_changed(obj: Object) -> None:

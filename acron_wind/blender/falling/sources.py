@@ -7,12 +7,13 @@ from bpy.types import Object
 
 from ...core.arrays import Floats
 from ...core.digests import digest
-from ...core.transforms import mean_scale
-from ..data.objects import is_placed
+from ...core.transforms import mean_scale, square
+from ...errors import AcronError
+from ..data.objects import is_placed, mesh_of
 from ..forest import Forest, is_forest
 from ..forest.stance import stance_of
 from ..plant.model import Plant
-from ..store import marks
+from ..store import digests, marks
 from ..store.forest import OrderRecord
 from ..store.plant import PlantRecord, Source
 from ..store.settings import ObjectSettings, settings_of
@@ -56,9 +57,16 @@ class Sited(NamedTuple):
         record, leaf = self.record, worn_by(self.plant).leaf_object
         wearer = self.plant.obj if self.plant.is_adopted else leaf
         materials = [slot.name for slot in wearer.material_slots] if wearer else []
-        return digest(
-            record.recipe_digest, record.owner, record.growth_digest, materials, *self[2:]
-        )
+        growth = record.recipe_digest, record.owner, record.growth_digest
+        if self.plant.is_adopted:
+            return digest(*growth, materials, self.plant.record.positions_digest, *self[2:])
+        return digest(*growth, materials, leaf and _shape_digest(leaf), *self[2:])
+
+
+def _shape_digest(leaf: Object) -> str:
+    if (mesh := mesh_of(leaf)).is_editmode:
+        raise AcronError(f"Leave Edit Mode on '{leaf.name}' first.")
+    return digest(digests.positions_digest(mesh), digests.mesh_digest(mesh), leaf.scale[:])
 
 
 def sited_plants(owner: Object) -> list[Sited]:
@@ -69,11 +77,10 @@ def sited_plants(owner: Object) -> list[Sited]:
     stand, numbers = forest.stand(), forest.numbers()
     for number, (tree, scale) in enumerate(zip(forest.prototypes, forest.scales, strict=True)):
         if (plant := Plant.of(tree)) and (rows := numbers == number).any():
-            stance = stance_of(plant.obj, scale)[:3] @ np.vstack(
-                [plant.record.matrix, np.eye(4)[3]]
-            )
             points = stand.position[rows], stand.turn[rows], stand.size[rows]
-            plants.append(Sited(plant, plant.record, stance, *points, IN_FOREST))
+            for record in plant.records:
+                stance = stance_of(plant.obj, scale)[:3] @ square(record.matrix)
+                plants.append(Sited(plant, record, stance, *points, IN_FOREST))
     return plants
 
 
