@@ -4,6 +4,7 @@ Nothing here runs during playback.
 """
 
 from collections.abc import Callable
+from inspect import currentframe
 from typing import Any
 
 import bpy
@@ -14,6 +15,7 @@ from ..core.keeping import forget
 from . import command, ui
 from .data import timers
 from .data.memory import forget_file
+from .data.objects import present
 from .data.probes import is_waking
 from .data.updates import Updates
 from .direct import preferences
@@ -22,7 +24,7 @@ from .falling import following as falling
 from .forest import brushes, live
 from .forest import following as forests
 from .grow import appending, arrivals, drafts, siting, tuning
-from .instances.render_copy import follow_instancers
+from .instances import following as instances
 from .instances.takeover import show_settings
 from .nodes.materials import keep_exportable
 from .plant.belongings import note_belongings
@@ -59,7 +61,8 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     has_other_fields = follow_wind(updates.blocks)
     tuning.follow_gains(scene, updates.blocks)
     live.note_edits(set(updates.blocks), updates.placed, updates.is_relinked)
-    _follow_dependants(updates, depsgraph)
+    # Only a script's edit has Python beneath it.
+    _follow_dependants(updates, depsgraph, bool(present(currentframe()).f_back))
     # A plant may have come, or changed its materials. Moving one does neither.
     may_differ = updates.reshaped or updates.is_relinked or materials or has_other_fields
     if may_differ and wind_settings(scene).preview == "GPU":
@@ -78,7 +81,7 @@ def _follow_plants(updates: Updates) -> None:
         note_belongings(plant)
 
 
-def _follow_dependants(updates: Updates, depsgraph: Depsgraph) -> None:
+def _follow_dependants(updates: Updates, depsgraph: Depsgraph, is_scripted: bool) -> None:
     """These may delete what was updated, so the blocks are read first, and never again."""
     shedders = falling.shedders_among(updates.objects)
     instancers = {obj.session_uid for obj in updates.objects}
@@ -87,7 +90,7 @@ def _follow_dependants(updates: Updates, depsgraph: Depsgraph) -> None:
     falling.follow_edits(shedders, updates.is_relinked)
     appending.discard_left_behind()
     if not is_paused():
-        follow_instancers(depsgraph, instancers, updates.is_relinked)
+        instances.follow_instancers(depsgraph, instancers, is_scripted)
     arrivals.finish_assets()
 
 
@@ -152,10 +155,13 @@ _HANDLERS: tuple[tuple[list[Any], Callable[..., None]], ...] = (
     (handlers.load_pre, forget_file),
     (handlers.undo_post, live.after_undo),
     (handlers.redo_post, live.after_undo),
+    (handlers.undo_post, instances.after_undo),
+    (handlers.redo_post, instances.after_undo),
     (handlers.blend_import_post, appending.leave_sites_behind),
     (handlers.blend_import_post, arrivals.receive_assets),
     (handlers.blend_import_post, _after_reading),
     (handlers.save_pre, live.catch_up),
+    (handlers.save_pre, instances.catch_up),
     (handlers.save_pre, drafts.finish_drafts),
     (handlers.save_pre, record_winds),
     (handlers.save_pre, falling.record_pasts),

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
+from acron_wind.blender.instances.swaying import holder_of, sway_in_step
 from support.editing import save_as_library
 from support.forests import ground, matrices, scatter, true_sway
 from support.gltf import Glb
@@ -289,11 +290,105 @@ def test_particles_that_are_disabled_in_renders_stay_out_of_them(palm):
         assert len(in_render()) == count
 
 
-def test_a_collection_with_a_part_that_only_renders_is_refused(palm):
-    bpy.ops.mesh.primitive_cube_add()
-    (house := bpy.context.object).hide_viewport = True
-    by_empty(collection_of(palm, house))
-    with pytest.raises(RuntimeError, match="would lose 'Cube'"):
+def places_in_render():
+    """(instances, 2, 3) the origin and the X axis of each, which a lean leaves as they are."""
+    return np.array([each.matrix[:3, [3, 0]].T for each in in_render()])
+
+
+def assert_renders_as_blender_does(instancer, frames=(FRAME,)):
+    def places():
+        found = []
+        for frame in frames:
+            bpy.context.scene.frame_set(frame)
+            found.append(places_in_render())
+        return found
+
+    with_copy, is_in_step = places(), not holder_of(instancer).data.vertices
+    sway_in_step([instancer])
+    for found, expected in zip(with_copy, places(), strict=True):
+        np.testing.assert_allclose(found, expected, atol=0.002)
+    return is_in_step
+
+
+def viewport_state():
+    layer = bpy.context.view_layer
+    amounts = [(s.display_percentage, s.display_method) for s in bpy.data.particles]
+    shown = [
+        (o.hide_viewport, o.visible_get(), o.select_get())
+        for o in layer.objects
+        if "Swaying" not in o.name
+    ]
+    return amounts, shown, bpy.data.collections.keys()
+
+
+@pytest.mark.parametrize("hidden_by", ["eye", "monitor", "collection"])
+def test_the_copy_of_a_hidden_instancer_follows_its_edits(palm, hidden_by):
+    field = alone(by_particles(palm))
+    bpy.context.scene.collection.children.link(home := collection_of(field))
+    bpy.context.scene.collection.objects.unlink(field)
+    select(field)
+    sway()
+    field.hide_viewport, home.hide_viewport = hidden_by == "monitor", hidden_by == "collection"
+    field.hide_set(hidden_by == "eye")
+    bpy.context.view_layer.update()
+    before = viewport_state()
+    field.location.x += 20
+    bpy.context.view_layer.update()
+    field.particle_systems[0].settings.count = 9
+    assert (len(in_render()), viewport_state()) == (9, before)
+    assert not assert_renders_as_blender_does(field)
+
+
+def test_the_copy_has_what_a_render_would_where_the_viewport_shows_something_else(palm):
+    cubes = []
+    for hidden in ("hide_viewport", "hide_render"):
+        bpy.ops.mesh.primitive_cube_add()
+        cubes.append(bpy.context.object)
+        setattr(cubes[-1], hidden, True)
+    plants = collection_of(palm, *cubes)
+    field, empty = by_particles(plants), by_empty(plants)
+    field.modifiers.new("Smooth", "SUBSURF")
+    field.modifiers.move(1, 0)
+    settings = field.particle_systems[0].settings
+    settings.count, settings.display_percentage, settings.use_modifier_stack = 10, 20, True
+    settings.child_type, settings.child_percent, settings.rendered_child_count = "SIMPLE", 1, 2
+    select(field, empty, cubes[1])
+    before, expected = viewport_state(), in_render()
+    sway()
+    assert viewport_state() == before
+    for found, tree in zip(in_render(), expected, strict=True):
+        assert len(found.vertices) == len(tree.vertices)
+        np.testing.assert_allclose(found.matrix[:3, [0, 3]], tree.matrix[:3, [0, 3]], atol=0.002)
+    assert len({each.vertices.tobytes() for each in in_render()}) > 5
+
+
+def animate(obj, **values):
+    for name, value in values.items():
+        obj.keyframe_insert(name, frame=1)
+        setattr(obj, name, value)
+        obj.keyframe_insert(name, frame=100)
+
+
+@pytest.mark.parametrize("tool", ["particles", "vertices", "faces", "collection"])
+def test_the_copy_follows_an_instancer_that_is_animated(palm, tool):
+    instancer = alone(TOOLS[tool](palm))
+    sway()
+    animate(instancer, location=(330, 5, 9))
+    if tool != "particles":
+        animate(instancer, rotation_euler=(0.2, 0, 2), scale=(2, 2, 2))
+    if tool == "collection":
+        animate(palm, location=(9, 3, 1), rotation_euler=(0, 0.1, 1))
+    bpy.context.view_layer.update()
+    assert not assert_renders_as_blender_does(instancer, (40,))
+
+
+def test_instances_that_the_copy_cannot_follow_are_rendered_by_blender(palm):
+    field = alone(by_particles(palm))
+    sway()
+    animate(field.particle_systems[0].settings, particle_size=0.5)
+    bpy.context.view_layer.update()
+    assert assert_renders_as_blender_does(field, (1, 40))
+    with pytest.raises(RuntimeError, match="a copy cannot follow"):
         sway()
 
 

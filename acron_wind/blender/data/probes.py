@@ -4,7 +4,7 @@ Blender evaluates what is hidden, excluded or in no scene only if something visi
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Self, TypeVar, cast
 
 import bpy
@@ -28,7 +28,7 @@ def awake(objects: Iterable[Object]) -> Iterator[None]:
         yield
         return
     probe, shown = bpy.data.objects.new("Probe", None), bpy.data.collections.new("Probe")
-    with _is_waking.raised():
+    with waking():
         try:
             for obj in asleep:
                 shown.objects.link(obj)
@@ -41,8 +41,13 @@ def awake(objects: Iterable[Object]) -> Iterator[None]:
             bpy.context.evaluated_depsgraph_get()
 
 
+def waking() -> AbstractContextManager[None]:
+    """For changes that are made only to read the scene, and are then taken back."""
+    return _is_waking.raised()
+
+
 def is_waking() -> bool:
-    """Whether Blender reports an update only because of `awake`, and nothing was edited."""
+    """Whether Blender reports an update only while `waking`, and nothing was edited."""
     return bool(_is_waking)
 
 

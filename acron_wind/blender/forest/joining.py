@@ -13,6 +13,7 @@ from bpy.types import ID, Object
 from ...core.arrays import Bools, Floats, Ints, norm
 from ...core.transforms import transformed
 from ...scatter.placement import Placements
+from ..data.memory import until_load
 from ..data.objects import mesh_of, node_modifiers
 from ..nodes.forest_sway import is_forest_group, objects_read_by
 from ..store.forest import LAYOUT_COLLECTION
@@ -42,7 +43,7 @@ class Guest(NamedTuple):
 
 _OF_KIND = ("name", "is_own", "scale", *AcceptedKind.__annotations__)
 _OF_PROTOTYPE = ("name", *PrototypeItem.__annotations__)
-_seen: dict[int, Guest] = {}
+_seen: dict[int, Guest] = until_load({})
 """By the `session_uid` of each one's layout."""
 
 
@@ -59,10 +60,6 @@ def note_forests(objects: Iterable[Object]) -> None:
             ]
             trees = len(mesh_of(obj).vertices)
             _seen[layout.session_uid] = Guest(np.array(obj.matrix_world), trees, kinds)
-
-
-def forget_forests() -> None:
-    _seen.clear()
 
 
 def orphaned_layouts() -> list[Object]:

@@ -24,7 +24,6 @@ from ..store.forest_settings import ForestSettings, KindSettings, accept
 from ..store.plant import is_plant
 from ..store.properties import read_section, write_section
 from ..store.settings import settings_of
-from .joining import forget_forests
 from .mix import is_forest
 from .model import Forest
 from .neighbours import neighbours_of
@@ -151,7 +150,6 @@ def forget(*_: object) -> None:
     _stop_work()
     timers.cancel(_tick)
     forget_ground()
-    forget_forests()
     for known in (_waiting, _followed, _seen, _sliders):
         known.clear()
 
@@ -174,7 +172,7 @@ def _wait(obj: Object, is_asked: bool = False) -> None:
 
 
 def _tick() -> float | None:
-    if _must_wait():
+    if must_wait() or bpy.context.mode == "EDIT_MESH":
         return REST
     if _working:
         _redraw_sidebars()
@@ -187,10 +185,11 @@ def _tick() -> float | None:
     return TICK if _working or _waiting else None
 
 
-def _must_wait() -> bool:
+def must_wait() -> bool:
+    """Whether a brush, a transform, a render or the add-on itself is at work."""
     windows = present(bpy.context.window_manager).windows
     tools = (tool.bl_idname for window in windows for tool in window.modal_operators)
-    is_in_hand = bpy.context.mode == "EDIT_MESH" or any(tool.startswith(_TOOLS) for tool in tools)
+    is_in_hand = any(tool.startswith(_TOOLS) for tool in tools)
     return is_in_hand or is_busy()
 
 

@@ -1,5 +1,6 @@
 """Reading instances from the dependency graph, whatever made them and however deep they lie."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -81,6 +82,14 @@ def read_batches(depsgraph: Depsgraph, instancers: Collection[Object]) -> list[B
         batches[key].paths.append(path)
         batches[key].matrices.append(instance.matrix_world.copy())
     return [batch for batch in batches.values() if not any(map(is_ours, batch.route[1:]))]
+
+
+def by_instancer(batches: list[Batch]) -> dict[Object, list[Batch]]:
+    """Any other object has none."""
+    found = defaultdict(list)
+    for batch in batches:
+        found[batch.route[0]].append(batch)
+    return found
 
 
 def _new_batch(depsgraph: Depsgraph, route: tuple[Object, ...], shown: Any, system: Any) -> Batch:

@@ -13,13 +13,13 @@ from ..nodes.instance_sway import is_takeover_group
 from ..plant.linking import is_ours
 from ..plant.model import Plant
 from ..store.attributes import is_grass
-from ..store.instances import INSTANCERS
+from ..store.instances import IS_COPY
 from .batches import Batch, read_batches
 
 
 def is_instancer(obj: Object) -> bool:
     """Whether it may instance plants. Only evaluating it tells."""
-    if is_ours(obj) or is_grass(obj) or INSTANCERS.is_on(obj):
+    if is_ours(obj) or is_grass(obj) or IS_COPY.is_on(obj):
         return False
     return obj.is_instancer or bool(node_modifiers(obj, lambda g: bool(g) and not role_of(g)))
 

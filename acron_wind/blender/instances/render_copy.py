@@ -4,48 +4,64 @@ No modifier can reach such instances. They stay in the viewport, where the artis
 and a render shows the copy in their place. It has a point for each, and follows every edit.
 """
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Object, ParticleSystemModifier
+from bpy.types import Object, ParticleSystemModifier
 
 from ...core.arrays import Floats
 from ...core.digests import digest
 from ..data import meshes
-from ..data.objects import add_node_modifier, link_beside, mesh_of, node_modifiers, placed_objects
-from ..nodes.forest_sway import objects_read_by
+from ..data.objects import add_node_modifier, link_beside, mesh_of, node_modifiers
 from ..nodes.graph import Graph
 from ..nodes.groups import new_modifier_group, role_of
-from ..nodes.instance_sway import AXES_OF_COPY, COPY, IS_OFF, SOURCE, build_copy
-from ..store.instances import INSTANCERS, NODES_SOURCE, PARTICLES, POINTS_SOURCE, RENDER_COPY
-from .batches import Batch, read_batches
+from ..nodes.instance_sway import AXES_OF_COPY, COPY, NUMBERS_OF_COPY, build_copy
+from ..store.instances import (
+    IS_ANIMATED,
+    IS_COPY,
+    MAKINGS,
+    NODES_SOURCE,
+    PARTICLES,
+    POINTS_SOURCE,
+    RENDER_COPY,
+)
+from .as_rendered import as_rendered
+from .batches import Batch, by_instancer, read_batches
+from .makings import makings_digest
+from .motion import can_follow, is_moving
 from .takeover import give_back, remove_with_group, take_over, taken_plants
-
-_INSTANCER = "wind_instancer"
-"""On a point: its instancer's number."""
 
 
 class Copied(NamedTuple):
-    instancer: Object
     source: Object
+    carrier: Object | None
+    """Its instancer, if that moves."""
+    mover: Object | None
+    """The source, if that moves within its collection."""
     matrices: Floats
-    """(instances, 4, 4) to the world."""
+    """(instances, 4, 4) which come between the matrices of those two."""
 
 
-def copy_for_render(instancers: list[Object], batches: list[Batch]) -> None:
+def copy_for_render(instancers: list[Object], batches: dict[Object, list[Batch]]) -> None:
     """One copy for all of them, beside the first."""
     name = f"{instancers[0].name} Swaying"
     copy = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     copy.hide_viewport = True
+    IS_COPY.set(copy, True)
     link_beside(instancers[0], copy)
     for instancer in instancers:
-        systems = _particles_with_plants(instancer, batches)
+        systems = _particles_with_plants(instancer, batches[instancer])
         if numbers := [modifier.persistent_uid for modifier in systems if modifier.show_render]:
             PARTICLES.set(instancer, numbers)
         RENDER_COPY.set(instancer, copy)
     _fill(copy, instancers, batches)
+
+
+def refresh(copy: Object, instancers: list[Object]) -> None:
+    with as_rendered(instancers):
+        batches = read_batches(bpy.context.evaluated_depsgraph_get(), set(instancers))
+    _fill(copy, instancers, by_instancer(batches))
 
 
 def is_rendered(instancer: Object, batches: list[Batch]) -> bool:
@@ -61,28 +77,19 @@ def release(instancer: Object) -> None:
     """It renders its own instances again. Its copy goes with the last that it shows."""
     if not RENDER_COPY.is_on(instancer):
         return
-    _set_rendered(instancer, True)
-    RENDER_COPY.remove(instancer)
-    PARTICLES.remove(instancer)
+    if not IS_ANIMATED.is_on(instancer):
+        _set_rendered(instancer, True)
+    for key in (RENDER_COPY, PARTICLES, IS_ANIMATED):
+        key.remove(instancer)
 
 
-def follow_instancers(depsgraph: Depsgraph, changed: set[int], is_relinked: bool) -> None:
-    """`changed` are objects' `session_uid`s. If `is_relinked`, any may have come or gone."""
-    if not (is_relinked or any(role_of(g) == COPY and g.users for g in bpy.data.node_groups)):
-        return
-    marked = [obj for obj in bpy.data.objects if RENDER_COPY.is_on(obj) and obj.is_editable]
-    families: dict[Object, list[Object]] = defaultdict(list)
-    placed = placed_objects() if marked else set()
-    for instancer in filter(placed.__contains__, marked):
-        if (copy := RENDER_COPY.get(instancer)) and copy in placed and copy.is_editable:
-            families[copy].append(instancer)
-        else:
-            release(instancer)
-    for copy in [obj for obj in bpy.data.objects if INSTANCERS.is_on(obj) and obj.is_editable]:
-        if not (family := families.get(copy)):
-            _remove(copy)
-        elif is_relinked or any(obj.session_uid in changed for obj in family):
-            _fill(copy, family, read_batches(depsgraph, set(family)))
+def remove_copy(copy: Object) -> None:
+    give_back(copy)
+    _remove_nodes(copy)
+    mesh = mesh_of(copy)
+    bpy.data.objects.remove(copy)
+    if not mesh.users:
+        bpy.data.meshes.remove(mesh)
 
 
 def _particles(instancer: Object) -> list[ParticleSystemModifier]:
@@ -90,7 +97,7 @@ def _particles(instancer: Object) -> list[ParticleSystemModifier]:
 
 
 def _particles_with_plants(instancer: Object, batches: list[Batch]) -> list[ParticleSystemModifier]:
-    names = {batch.particles for batch in batches if batch.route[0] == instancer and batch.plant}
+    names = {batch.particles for batch in batches if batch.plant}
     return [m for m in _particles(instancer) if m.particle_system.name in names]
 
 
@@ -117,89 +124,65 @@ def _is_copied(batch: Batch) -> bool:
     taken = [modifier.particle_system.name for modifier in _taken_particles(instancer)]
     if batch.is_hidden or (taken and not batch.route[1:] and batch.particles not in taken):
         return False
+    # A collection's empty is disabled in renders because of the copy, and any other by the artist.
+    if instancer.hide_render and not instancer.instance_collection:
+        return False
     if not (source and source.data and all(obj.is_instancer for obj in batch.route)):
         return False
     return not source.is_instancer or source.show_instancer_for_render
 
 
-def _fill(copy: Object, instancers: list[Object], batches: list[Batch]) -> None:
-    own = [batch for batch in batches if batch.route[0] in instancers]
-    shown = [Copied(b.route[0], b.source, b.placed()) for b in own if b.source and _is_copied(b)]
-    unseen = [obj for obj in instancers if not _is_evaluated(obj)]
-    shown += _shown_before(copy, unseen)
+def _fill(copy: Object, instancers: list[Object], batches: dict[Object, list[Batch]]) -> None:
+    own: list[Batch] = []
     for instancer in instancers:
-        _set_rendered(instancer, False)
+        if can_follow(instancer, batches[instancer]):
+            own += batches[instancer]
+            IS_ANIMATED.remove(instancer)
+            _set_rendered(instancer, False)
+        elif not IS_ANIMATED.is_on(instancer):
+            IS_ANIMATED.set(instancer, True)
+            _set_rendered(instancer, True)
+    shown = [_copied(batch, batch.source) for batch in own if batch.source and _is_copied(batch)]
     sources = list(dict.fromkeys(row.source for row in shown))
-    _write_points(copy, instancers, sources, shown)
-    kept = [Batch((obj,), source.name, source) for obj, source, _ in shown if obj in unseen]
-    plants = taken_plants(own + kept)
-    if NODES_SOURCE.get(copy) != (made_from := digest(sources, plants)):
+    moving = list(dict.fromkeys(obj for row in shown for obj in (row.carrier, row.mover) if obj))
+    _write_points(copy, sources, moving, shown)
+    plants = taken_plants(own)
+    if NODES_SOURCE.get(copy) != (made_from := digest(sources, moving, plants)):
         _remove_nodes(copy)
-        build_copy(Graph(group := new_modifier_group(COPY)), sources)
+        build_copy(Graph(group := new_modifier_group(COPY)), sources, moving)
         add_node_modifier(copy, group)
         take_over(copy, plants)
         NODES_SOURCE.set(copy, made_from)
+    MAKINGS.set(copy, makings_digest(instancers))
+
+
+def _copied(batch: Batch, source: Object) -> Copied:
+    carrier = batch.route[0] if is_moving(batch.route[0]) else None
+    mover = source if batch.route[-1].instance_type == "COLLECTION" and is_moving(source) else None
+    before, after = (np.linalg.inv(o.matrix_world) if o else np.eye(4) for o in (carrier, mover))
+    return Copied(source, carrier, mover, before @ batch.placed() @ after)
 
 
 def _write_points(
-    copy: Object, instancers: list[Object], sources: list[Object], shown: list[Copied]
+    copy: Object, sources: list[Object], moving: list[Object], shown: list[Copied]
 ) -> None:
-    numbers = [(instancers.index(row.instancer), sources.index(row.source)) for row in shown]
+    source = {obj: number for number, obj in enumerate(sources)}
+    motion = {obj: number for number, obj in enumerate([None, *moving])}
+    numbers = [(source[row.source], motion[row.carrier], motion[row.mover]) for row in shown]
+    counts = [len(row.matrices) for row in shown]
     matrices = np.concatenate([np.empty((0, 4, 4)), *(row.matrices for row in shown)])
-    # A collection's empty is disabled in renders because of the copy, and any other by the artist.
-    is_off = [row.instancer.hide_render and not row.instancer.instance_collection for row in shown]
-    made_from = digest([obj.name for obj in instancers], numbers, is_off, matrices)
-    if POINTS_SOURCE.get(copy) == made_from:
+    if POINTS_SOURCE.get(copy) == (made_from := digest(numbers, counts, matrices)):
         return
     (mesh := mesh_of(copy)).clear_geometry()
     mesh.vertices.add(len(matrices))
     for column, name in enumerate((*AXES_OF_COPY, "position")):
         meshes.write(mesh, name, "FLOAT_VECTOR", matrices[:, :3, column])
-    counts = [len(row.matrices) for row in shown]
-    for name, each in zip((_INSTANCER, SOURCE), zip(*numbers, strict=True), strict=False):
+    for name, each in zip(NUMBERS_OF_COPY, zip(*numbers, strict=True), strict=False):
         meshes.write(mesh, name, "INT", np.repeat(each, counts))
-    meshes.write(mesh, IS_OFF, "INT", np.repeat(np.array(is_off, int), counts))
     mesh.update()
-    INSTANCERS.set(copy, {str(number): obj for number, obj in enumerate(instancers)})
     POINTS_SOURCE.set(copy, made_from)
-
-
-def _is_evaluated(instancer: Object) -> bool:
-    """Whether the viewport has its instances."""
-    return instancer.visible_get() and all(m.show_viewport for m in _taken_particles(instancer))
-
-
-def _shown_before(copy: Object, unseen: list[Object]) -> list[Copied]:
-    """Hiding an instancer in the viewport must not take its plants out of a render."""
-    mesh, numbers = mesh_of(copy), dict(INSTANCERS.get(copy) or {})
-    if not (unseen and mesh.vertices):
-        return []
-    matrices = np.tile(np.eye(4), (len(mesh.vertices), 1, 1))
-    matrices[:, :3] = np.dstack([meshes.read(mesh, n) for n in (*AXES_OF_COPY, "position")])
-    instancer, source = (meshes.read(mesh, name) for name in (_INSTANCER, SOURCE))
-    return [
-        Copied(obj, shown, matrices[rows])
-        for number, obj in numbers.items()
-        if obj in unseen
-        for index, shown in enumerate(_sources(copy))
-        if shown and (rows := (instancer == int(number)) & (source == index)).any()
-    ]
-
-
-def _sources(copy: Object) -> list[Object | None]:
-    own = node_modifiers(copy, lambda group: role_of(group) == COPY)
-    return objects_read_by(own[0].node_group) if own else []
 
 
 def _remove_nodes(copy: Object) -> None:
     for modifier in node_modifiers(copy, lambda group: role_of(group) == COPY):
         remove_with_group(copy, modifier)
-
-
-def _remove(copy: Object) -> None:
-    give_back(copy)
-    _remove_nodes(copy)
-    mesh = mesh_of(copy)
-    bpy.data.objects.remove(copy)
-    if not mesh.users:
-        bpy.data.meshes.remove(mesh)

@@ -2,15 +2,19 @@
 
 from collections import defaultdict
 
-import bpy
 from bpy.types import Object
 
 from ...errors import AcronError
 from ..store.instances import RENDER_COPY
-from .batches import Batch
-from .census import listed, lower_levels_among, take_census, takeover_modifiers, thinned_systems
-from .render_copy import copy_for_render, follow_instancers, is_rendered, release
+from .as_rendered import as_rendered
+from .batches import Batch, by_instancer
+from .census import listed, lower_levels_among, take_census, takeover_modifiers
+from .following import tidied_families
+from .motion import can_follow
+from .render_copy import copy_for_render, is_rendered, refresh, release
 from .takeover import give_back, swaying_plants, take_over, taken_plants, why_in_step
+
+ANIMATED = "they are animated in a way that a copy cannot follow. Scatter them with Geometry Nodes."
 
 
 def holder_of(instancer: Object) -> Object | None:
@@ -20,12 +24,17 @@ def holder_of(instancer: Object) -> Object | None:
 
 def sway_apart(instancers: list[Object]) -> list[str]:
     """Those of them that show plants. Doing it again takes in new kinds. Returns the notes."""
-    census, own = take_census(instancers), defaultdict(list)
-    for batch in census:
-        own[batch.route[0]].append(batch)
+    with as_rendered(instancers):
+        own = by_instancer(census := take_census(instancers))
     reasons = ((batch.name, why_in_step(batch)) for batch in census if not batch.is_hidden)
     notes = [f"'{name}' sways in step: {why}." for name, why in dict.fromkeys(reasons) if why]
-    if not (chosen := [obj for obj in instancers if swaying_plants(own[obj])]):
+    chosen = [obj for obj in instancers if swaying_plants(own[obj])]
+    animated = [o for o in chosen if not (_is_by_nodes(o, own[o]) or can_follow(o, own[o]))]
+    if animated:
+        notes.append(
+            f"The plants of {listed(obj.name for obj in animated)} sway in step: {ANIMATED}"
+        )
+    if not (chosen := [obj for obj in chosen if obj not in animated]):
         raise AcronError(" ".join(notes) or "A forest's trees sway out of step already.")
     for instancer in chosen:
         _check(instancer, own[instancer])
@@ -38,9 +47,7 @@ def sway_apart(instancers: list[Object]) -> list[str]:
         elif not RENDER_COPY.is_on(instancer):
             by_home[instancer.users_collection].append(instancer)
     for family in by_home.values():
-        copy_for_render(family, census)
-    if moving := listed(obj.name for obj in chosen if RENDER_COPY.is_on(obj) and _is_animated(obj)):
-        notes.append(f"Instances of {moving} will not move in a render, but for their sway.")
+        copy_for_render(family, own)
     return notes
 
 
@@ -51,7 +58,8 @@ def sway_in_step(instancers: list[Object]) -> None:
     for instancer in instancers:
         give_back(instancer)
         release(instancer)
-    follow_instancers(bpy.context.evaluated_depsgraph_get(), set(), is_relinked=True)
+    for copy, family in tidied_families().items():
+        refresh(copy, family)
 
 
 def _check_local(instancer: Object) -> None:
@@ -76,16 +84,6 @@ def _check(instancer: Object, batches: list[Batch]) -> None:
                 f"'{instancer.name}' instances {lost} as one with its plants, and could not show "
                 "it as it is. Take it out of their collection."
             )
-    elif thinned := thinned_systems(obj for batch in batches for obj in batch.route):
-        raise AcronError(
-            f"The viewport shows another number of {thinned} than a render does. Set its Viewport "
-            "Display Amount to 100%, and its children's two amounts alike."
-        )
-    elif unseen := _only_in_renders(batches):
-        raise AcronError(
-            f"A render of '{instancer.name}' would lose {unseen}, which the viewport does not "
-            "show. Enable that in viewports."
-        )
     elif not (RENDER_COPY.is_on(instancer) or is_rendered(instancer, batches)):
         raise AcronError(f"'{instancer.name}', or what it instances, is disabled in renders.")
 
@@ -101,15 +99,3 @@ def _nested_with_plants(batches: list[Batch]) -> list[Batch]:
         if source.hide_render or source.type not in ("MESH", "CURVE", "CURVES", "FONT")
         if any(path[-1] in holders for path in batch.paths)
     ]
-
-
-def _only_in_renders(batches: list[Batch]) -> str:
-    holders = {obj for batch in batches for obj in batch.route if obj.instance_type == "COLLECTION"}
-    shown = filter(None, (holder.instance_collection for holder in holders))
-    members = (obj for collection in shown for obj in collection.all_objects)
-    return listed(obj.name for obj in members if obj.hide_viewport and not obj.hide_render)
-
-
-def _is_animated(instancer: Object) -> bool:
-    is_emitter = any(each.settings.type == "EMITTER" for each in instancer.particle_systems)
-    return is_emitter or bool(instancer.animation_data and instancer.animation_data.action)

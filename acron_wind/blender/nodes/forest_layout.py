@@ -4,7 +4,6 @@ Nothing here depends on time or on the camera, so a new frame does not work it o
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 from bpy.types import Object
 
@@ -59,16 +58,11 @@ class Chain:
 def build_layout(graph: Graph, chains: list[Chain], display: Display) -> None:
     """Fill a modifier's group."""
     entries: list[Socket] = []
-    table: Any = graph.node("GeometryNodeIndexSwitch", data_type="FLOAT")
+    slots: list[Operand] = []
     number = graph.math("FLOORED_MODULO", attribute(graph, stored.PROTOTYPE), float(len(chains)))
-    graph.connect(number, table.inputs[0])
-    for index, chain in enumerate(chains):
-        if index >= len(table.index_switch_items):
-            table.index_switch_items.new()
+    for chain in chains:
         dated, date = _dated_levels(graph, chain)
-        graph.connect(
-            (date + 1.0) * len(chain.levels) + (len(entries) - 1), table.inputs[index + 1]
-        )
+        slots.append((date + 1.0) * len(chain.levels) + (len(entries) - 1))
         entries += [entry for meshes in dated for entry in _entries(graph, chain, meshes, display)]
     library = library_of(graph, entries)
     trees = subgroup(
@@ -77,7 +71,7 @@ def build_layout(graph: Graph, chains: list[Chain], display: Display) -> None:
         _place,
         points=graph.call("NodeGroupInput"),
         library=library,
-        slot=graph.output(table),
+        slot=graph.chosen("FLOAT", number, slots),
         calm=1.0 - display.flutter,
         variation=float(display.colour_variation),
     )

@@ -1,6 +1,7 @@
 """Build a node tree by doing arithmetic on its sockets."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, groupby
@@ -196,6 +197,15 @@ class Graph(Maths):
         """Geometry Nodes only. The side that is not chosen is never evaluated."""
         inputs: Inputs = {"Switch": condition, "False": off, "True": on}
         return self.call("GeometryNodeSwitch", inputs, input_type=kind)
+
+    def chosen(self, kind: str, index: Socket, choices: Sequence[Operand]) -> Socket:
+        """Geometry Nodes only."""
+        node: Any = self.node("GeometryNodeIndexSwitch", {0: index}, data_type=kind)
+        for _ in choices[len(node.index_switch_items) :]:
+            node.index_switch_items.new()
+        for choice, socket in zip(choices, node.inputs[1:], strict=False):
+            self.connect(choice, socket)
+        return self.output(node)
 
     def frame(self, label: str) -> None:
         """Put the nodes that follow in a frame of their own."""

@@ -22,10 +22,11 @@ from .stands import constant_matrix, matrix_of, product
 from .stilling import stilled
 
 TAKEOVER, COPY = "Acron Wind Instances", "Acron Wind Render Copy"
-SOURCE, AXES_OF_COPY = "wind_source", ("wind_x_axis", "wind_y_axis", "wind_z_axis")
-"""On a render copy's points: the number of the object that each shows, and its matrix."""
-IS_OFF = "wind_is_off"
-"""On those points: whether the artist has disabled their instancer in renders."""
+AXES_OF_COPY = "wind_x_axis", "wind_y_axis", "wind_z_axis"
+"""On a render copy's points: the matrix of each."""
+NUMBERS_OF_COPY = "wind_source", "wind_carrier", "wind_mover"
+"""On those points: the object that each shows, and the moving ones whose matrices come before and
+after its own. These two count from 1, and are 0 for none."""
 
 _BOX, _IS_SHOWN, _FROM_STANCE = "wind_box", "wind_is_shown", "wind_from_stance"
 _HOLDER, _STANDS = "wind_holder", "wind_stands"
@@ -86,8 +87,8 @@ def set_display(group: NodeTree, display: Display) -> None:
             node.inputs[name].default_value = value
 
 
-def build_copy(graph: Graph, sources: list[Object]) -> None:
-    """Fill a modifier's group, to put one of these on each point."""
+def build_copy(graph: Graph, sources: list[Object], moving: list[Object]) -> None:
+    """Fill a modifier's group, to put one of the sources on each point."""
     entries = []
     for source in sources:
         # An instance of an instancer would bring instances that have points of their own.
@@ -97,8 +98,15 @@ def build_copy(graph: Graph, sources: list[Object]) -> None:
     points, library = graph.call("NodeGroupInput"), library_of(graph, entries)
     axes = (attribute(graph, name, "FLOAT_VECTOR") for name in AXES_OF_COPY)
     matrix = matrix_of(graph, *axes, graph.call("GeometryNodeInputPosition"))
-    is_on = 1.0 - attribute(graph, IS_OFF)
-    copies = picked(graph, points, library, attribute(graph, SOURCE), Selection=is_on)
+    source, *motions = (attribute(graph, name, "INT") for name in NUMBERS_OF_COPY)
+    infos = (graph.node("GeometryNodeObjectInfo", {"Object": obj}) for obj in moving)
+    matrices = [
+        graph.call("FunctionNodeCombineTransform"),
+        *(graph.output(i, "Transform") for i in infos),
+    ]
+    before, after = (graph.chosen("MATRIX", number, matrices) for number in motions)
+    matrix = product(graph, before, product(graph, matrix, after))
+    copies = picked(graph, points, library, source)
     graph.node("NodeGroupOutput", {0: placed(graph, copies, matrix)})
     graph.finish()
 

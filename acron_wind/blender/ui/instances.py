@@ -4,7 +4,8 @@ from bpy.types import Object
 
 from ..data.objects import present
 from ..instances.census import is_instancer
-from ..instances.swaying import holder_of, sway_apart, sway_in_step
+from ..instances.swaying import ANIMATED, holder_of, sway_apart, sway_in_step
+from ..store.instances import IS_ANIMATED
 from ..store.settings import settings_of
 from .operator import AcronOperator
 from .panel import SidebarPanel, button, note, sliders
@@ -60,5 +61,7 @@ class ACRON_WIND_PT_instances(SidebarPanel):
             button(row, "release_instances", None, "X")
             names = "near_trees", "flutter", "colour_variation"
             sliders(self.layout, settings_of(holder).forest, names)
-            if holder != context.object:
+            if IS_ANIMATED.is_on(context.object):
+                note(self.layout, context, f"For now they sway in step: {ANIMATED}", "ERROR")
+            elif holder != context.object:
                 note(self.layout, context, "They sway out of step in a final render.", "INFO")
