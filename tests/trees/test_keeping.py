@@ -42,7 +42,7 @@ def arrays_of(recipe):
 
 
 def with_a_key_changed(recipe, luck):
-    section = luck.choice([*recipe.species.sections, *["leaf", "bark", "sprays"] * 3])
+    section = luck.choice([*recipe.species.sections, *["leaf", "bark", "sprays", "fruit"] * 3])
     values = recipe.species.sections[section]
     name, spec = luck.choice([item for item in values.specs().items() if item[0] != "habit"])
     if isinstance(spec, Choice | Flag):

@@ -44,7 +44,7 @@ from .painting import Easel, Images
 
 Colours = dict[str, str]
 
-DRAFT_ATLAS_PIXELS, DRAFT_SHEET_PIXELS = 512, 256
+DRAFT_ATLAS_PIXELS, DRAFT_SHEET_PIXELS = 512, 128
 SKETCH_ATLAS_PIXELS = 256
 """For a draft that has to lay the leaves out again, and not only colour them."""
 MESH_KEYS = ("young_colour", "foot_colour", "tile")

@@ -10,6 +10,8 @@ from ...core.keeping import kept
 from ...errors import AcronError
 from ...skeleton import Skeleton, inherit
 from ..layers.bearing import with_layers
+from ..species.form import Sprays
+from ..species.leaf import Leaf
 from ..species.traits import Traits
 from .assembly import assemble
 from .crown import Crown
@@ -57,6 +59,20 @@ def _grow_tree(traits: Traits, season: str, seed: int, handwork: Handwork) -> Sk
     # Stems heed the sprays only in keeping clear of a neighbour.
     woody = traits.only(*WOODY, *["sprays"] * bool(room.site.neighbours))
     generations = _branch_out(woody, keys.from_seed(seed), handwork, replace(room, traits=woody))
+    # Of the foliage, the wood heeds the size of the spray on each tip, and whether it is a palm's.
+    leaf, sprays = Leaf(length=traits.leaf.length), Sprays(size=traits.sprays.size)
+    skeleton = _wood(generations, traits.only(*WOODY, "life", leaf=leaf, sprays=sprays), handwork)
+    skeleton = with_foliage(room.without_stubs_in_walls(skeleton), traits)
+    skeleton = room.with_sprays_clear(with_streaming_sprays(skeleton, traits.shape))
+    if handwork.envelope:
+        skeleton = trimmed_foliage(skeleton, handwork.envelope)
+    skeleton = handwork.treat(in_season(skeleton, season))
+    return with_roots(skeleton, traits, handwork.site.terrain)
+
+
+@kept
+def _wood(generations: list[Shoots], traits: Traits, handwork: Handwork) -> Skeleton:
+    """The stems that are left, with their girths and their dead wood."""
     skeleton = assemble(generations)
     skeleton = skeleton.dressed(radius=pipe_radii(skeleton, traits, generations))
 
@@ -65,14 +81,7 @@ def _grow_tree(traits: Traits, season: str, seed: int, handwork: Handwork) -> Sk
     spared = handwork.spared(skeleton, np.concatenate([shoots.drawn for shoots in generations]))
     thinned = (keys.uniform(skeleton.key, "thinning") >= survival) & ~spared
     left = ~inherit(skeleton, thinned)
-    skeleton = with_dead_wood(skeleton.take(left), traits, spared[left])
-
-    skeleton = with_foliage(room.without_stubs_in_walls(skeleton), traits)
-    skeleton = room.with_sprays_clear(with_streaming_sprays(skeleton, traits.shape))
-    if handwork.envelope:
-        skeleton = trimmed_foliage(skeleton, handwork.envelope)
-    skeleton = handwork.treat(in_season(skeleton, season))
-    return with_roots(skeleton, traits, handwork.site.terrain)
+    return with_dead_wood(skeleton.take(left), traits, spared[left])
 
 
 def _drawn_height(handwork: Handwork) -> float:

@@ -60,7 +60,7 @@ def pictured(layer: Layer, variant: int) -> Cluster:
 
 def as_painted(layer: L, year: float | None) -> L:
     """The same for all layers that have the same images. With no year, fruit is ripe."""
-    unseen = ("amount", "place", "droop", "starts", "ends", "ripens", "before_leaves")
+    unseen = ("amount", "place", "droop", "starts", "ends", "ripens", "before_leaves", "shade")
     values = {name: getattr(type(layer), name) for name in unseen if name in layer.specs()}
     if isinstance(layer, Fruit):
         values["unripe_colour"] = Fruit.unripe_colour
@@ -108,7 +108,7 @@ def _paint_row(
     row: Floats, layer: Layer, colour: Floats, picture: Picture | None, variant: int
 ) -> None:
     """Fill a blank (size, 2 * size, 6) with colour, alpha and slope."""
-    margin, tiles = round(MARGIN * len(row)), np.hsplit(row, 2)
+    margin, tiles = max(round(MARGIN * len(row)), 2), np.hsplit(row, 2)
     skin = paint_skin(layer, colour, picture, len(row) - 2 * margin).astype(np.float32)
     tiles[SKIN][..., :4] = np.pad(skin, ((margin, margin), (margin, margin), (0, 0)), "edge")
     tiles[SKIN][1 - margin :, :, :4] = (*STALK_COLOUR, 1)

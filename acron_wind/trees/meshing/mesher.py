@@ -2,20 +2,22 @@
 
 from collections.abc import Mapping
 from copy import copy
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
+from typing import ClassVar, Self
 
 from ...core.arrays import Floats
 from ...core.keeping import kept
 from ...core.threads import meanwhile
 from ...errors import ParameterError, TooLargeError, suggestion
-from ...skeleton import Skeleton, resample
+from ...skeleton import Organs, Skeleton, resample
 from ...wind import Columns, Gains, make_columns
 from ...wind.columns import card_frequency
 from ...wind.frequencies import rod_frequency, stem_frequencies
 from ..growth.terrain import Terrain
 from ..layers.meshing import Shown, make_layer, plan_layers
 from ..layers.shapes import OwnLayers
+from ..species.layers import Flowers, Fruit
 from ..species.traits import Traits
 from ..year.dating import dated
 from .bark import make_bark
@@ -23,7 +25,14 @@ from .bole import OwnBark
 from .builder import MeshBuilder, TreeMesh
 from .canopy import Canopy, OwnOrgan, making_up_for, opaque_share, plan_canopy, spray_frames
 from .cover import cover_triangles, make_cover
-from .detail import BUDGETS, FEWEST_TRIANGLES, Resolution, lower_budgets, tube_resolution
+from .detail import (
+    BUDGETS,
+    FEWEST_TRIANGLES,
+    SMALLEST_FINE,
+    Resolution,
+    lower_budgets,
+    tube_resolution,
+)
 from .sprays import make_sprays
 from .tubes import make_tubes, silhouette
 
@@ -32,13 +41,22 @@ FOLIAGE_SHARE = 0.6
 """Of a triangle budget, at most."""
 
 
+@dataclass(init=False, eq=False)
 class TreeMesher:
     """Meshes the skeletons of one species at one detail, and knows their frequencies.
 
     Its trees look real. `styles` has the meshers of the other looks.
     """
 
-    budgets: Mapping[str, int] = BUDGETS
+    traits: Traits
+    budget: int
+    """Triangles at most. 0 is no limit."""
+    own_leaf: OwnOrgan
+    own_bark: OwnBark
+    terrain: Terrain
+    own_layers: OwnLayers
+
+    budgets: ClassVar[Mapping[str, int]] = BUDGETS
     fewest_triangles, ends_in_impostor = FEWEST_TRIANGLES, True
 
     def __init__(
@@ -93,9 +111,13 @@ class TreeMesher:
 
     def mesh(self, skeleton: Skeleton) -> TreeMesh:
         layers, rest, leafy = self._after_layers(skeleton)
-        builder, pieces = rest._pieces(leafy)
-        pieces += [piece for layer in layers for piece in make_layer(builder, layer)]
-        return dated(pieces, builder, self.traits, is_styled=False)
+        work, plain = type(rest)._pieces, replace(self.traits, flowers=Flowers(), fruit=Fruit())
+        # Flowers and fruit seldom change the rest. A fine mesh is too large to keep.
+        if layers and 0 < self.budget < SMALLEST_FINE and plain.season == self.traits.season:
+            work, rest.traits = kept(work), plain
+        builder, pieces = work(rest, leafy)
+        clusters = [piece for layer in layers for piece in make_layer(builder, layer)]
+        return dated([*pieces, *clusters], builder, self.traits, is_styled=False)
 
     def _after_layers(self, skeleton: Skeleton) -> tuple[list[Shown], Self, Skeleton]:
         """The flowers and fruit, and a mesher and a skeleton for what they leave."""
@@ -130,7 +152,8 @@ class TreeMesher:
         budget = self.budget and self.budget - cover_triangles(self.traits, skeleton, self.budget)
         for_foliage = int(budget * FOLIAGE_SHARE)
         canopy = plan_canopy(self.traits, self.own_leaf, skeleton.organs, for_foliage)
-        return canopy, tube_resolution(skeleton, budget and budget - canopy.triangles)
+        wood = skeleton.bearing(Organs.none())
+        return canopy, kept(tube_resolution)(wood, budget and budget - canopy.triangles)
 
     def _check_size(self, canopy: Canopy, bark_triangles: int) -> None:
         if (vertices := canopy.vertices + bark_triangles // 2) > MAX_VERTICES:
