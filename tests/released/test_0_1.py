@@ -4,7 +4,6 @@ Never save these files again.
 """
 
 import json
-import logging
 import shutil
 import tomllib
 from dataclasses import asdict
@@ -20,17 +19,11 @@ from acron_wind.blender.plant.columns import read_columns
 from acron_wind.blender.plant.model import Plant
 from acron_wind.blender.store.attributes import read_binding
 from acron_wind.trees import Species
-from save_release import (
-    DATA_EXPORTS,
-    contents_of,
-    images_of,
-    in_world,
-    played,
-    positions,
-    sample,
-    select,
-)
+from release_notes import contents_of, images_of, in_world, played, positions, sample
+from release_props import select
+from save_release import DATA_EXPORTS
 from support.editing import motion
+from support.released import MILLIMETRE, SavedFile, change, take
 from support.scene import evaluated, furthest, in_plain_blender, predicted
 
 RELEASE = Path(__file__).with_name("0.1")
@@ -38,40 +31,15 @@ STEADY = "tuned hand_work edited levels pairs own_plants bakes forest exported".
 ANIMATED = ["keyed_wind", "force_field"]
 """Blender 5.2 saved these, since in 4.5, which saved the rest, 0.1 recorded keyed wind wrongly."""
 FILES = [*STEADY, *ANIMATED, "gpu_preview"]
-MILLIMETRE = 0.001
 
 operators = bpy.ops.acron_wind
 
 
-class Saved:
-    """One of the release's files, in a copy of its folder."""
-
+class Saved(SavedFile):
     def __init__(self, folder, name):
         if name in ANIMATED and bpy.app.version < (5, 2):
             pytest.skip("a newer Blender saved this file")
-        self.path = folder / f"{name}.blend"
-        self.noted = json.loads(self.path.with_suffix(".json").read_text())
-        with np.load(self.path.with_suffix(".npz")) as arrays:
-            self.arrays = dict(arrays)
-
-    def open(self):
-        bpy.ops.wm.open_mainfile(filepath=str(self.path))
-        return self
-
-    def errors(self):
-        """By object, the furthest that anything now plays from where it did."""
-        now, errors = played(), {}
-        for key, then in self.arrays.items():
-            name, kind = key.split(":")
-            if kind != "rest":
-                error = np.linalg.norm(now[key] - then, axis=-1).max()
-                errors[name] = max(error, errors.get(name, 0))
-        assert errors
-        return errors
-
-    def assert_plays(self, but=()):
-        errors = self.errors()
-        assert not {n: e for n, e in errors.items() if n not in but and not e < MILLIMETRE}
+        super().__init__(folder, name)
 
     def as_updated(self, name):
         """Open it, and from now on expect this plant to play as it does once it is touched."""
@@ -108,49 +76,10 @@ class Saved:
         boxes = [np.quantile(positions(obj.data), [0.02, 0.98], axis=0) for obj in (old, tree)]
         np.testing.assert_allclose(*boxes, atol=0.1 * np.ptp(boxes[0], axis=0).max())
 
-    def assert_whole(self):
-        for name, contents in self.noted["objects"].items():
-            assert contents_of(bpy.data.objects[name]) == contents, name
-            if contents["type"] == "MESH":
-                self.assert_rests(name)
-        for name, images in self.noted["materials"].items():
-            assert images_of(bpy.data.materials[name]) == images
-        assert_settings(bpy.context.scene.acron_wind, self.noted["wind"])
-        for name, settings in self.noted["settings"].items():
-            assert_settings(bpy.data.objects[name].acron_wind, settings)
-
 
 @pytest.fixture
 def folder(tmp_path):
     return Path(shutil.copytree(RELEASE, tmp_path / "copy"))
-
-
-@pytest.fixture(autouse=True)
-def nothing_is_logged(caplog):
-    yield
-    records = caplog.get_records("call")
-    assert not [r.getMessage() for r in records if is_ours(r) and r.levelno >= logging.WARNING]
-
-
-def is_ours(record):
-    return "acron_wind" in record.name
-
-
-def assert_settings(group, noted):
-    values = {path: group.path_resolve(path) for path in noted}
-    found = {path: getattr(value, "name", value) for path, value in values.items()}
-    assert found == pytest.approx(noted)
-
-
-def take(name):
-    select(obj := bpy.data.objects[name])
-    return obj
-
-
-def change(tree, **values):
-    for name, value in values.items():
-        setattr(tree.acron_wind, name, value)
-        assert tree.acron_wind.refusal == ""
 
 
 def edits_to(material):
