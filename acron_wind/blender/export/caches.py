@@ -12,7 +12,7 @@ from ...export.private_paths import hide_paths
 from ..data import meshes
 from ..data.objects import mesh_of, present
 from ..data.units import scene_unit
-from ..nodes.attributes import MOVED
+from ..nodes.attributes import MOVED, without
 from ..nodes.graph import Graph
 from ..nodes.groups import new_modifier_group
 from ..plant.model import Plant
@@ -62,10 +62,8 @@ def write_cache(scene: Scene, trees: dict[Object, Names], drafted: Path) -> None
 def _column_stripper() -> NodeTree:
     """The columns would more than double a cache, and a renderer would take them for colours."""
     graph = Graph(group := new_modifier_group("Without Wind Data"))
-    mesh = graph.call("NodeGroupInput")
-    for name in (*COLUMNS, *JOINTS, *RUNS, HAS_NORMALS, MOVED, TERM):
-        mesh = graph.call("GeometryNodeRemoveAttribute", {"Geometry": mesh, "Name": name})
-    graph.node("NodeGroupOutput", {0: mesh})
+    names = (*COLUMNS, *JOINTS, *RUNS, HAS_NORMALS, MOVED, TERM)
+    graph.node("NodeGroupOutput", {0: without(graph, graph.call("NodeGroupInput"), *names)})
     return group
 
 

@@ -63,12 +63,18 @@ def store(graph: Graph, geometry: Socket, domain: str, **values: Operand) -> Soc
     return geometry
 
 
+def without(graph: Graph, geometry: Socket, *names: str) -> Socket:
+    for name in names:
+        geometry = graph.call("GeometryNodeRemoveAttribute", {0: geometry, "Name": name})
+    return geometry
+
+
 def overwrite(graph: Graph, mesh: Socket, **values: Socket) -> Socket:
     """As `store` on points. Blender would first copy each old array, which the input shares."""
     mesh, fields = captured(graph, mesh, *values.values())
-    for name in values:
-        mesh = graph.call("GeometryNodeRemoveAttribute", {0: mesh, "Name": name})
-    return store(graph, mesh, "POINT", **dict(zip(values, fields, strict=True)))
+    return store(
+        graph, without(graph, mesh, *values), "POINT", **dict(zip(values, fields, strict=True))
+    )
 
 
 def with_columns(graph: Graph, mesh: Socket, columns: Mapping[str, Sequence[Operand]]) -> Socket:

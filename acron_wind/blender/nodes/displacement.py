@@ -14,6 +14,7 @@ from .attributes import CALM, MOVED
 from .graph import Graph, Socket
 from .grass import world_offset
 from .groups import shader_group
+from .shading import converted
 from .stands import AXES
 
 
@@ -102,6 +103,4 @@ def _position(graph: Graph) -> Socket:
 
 
 def _in_world(graph: Graph, direction: Socket | tuple[float, ...]) -> Socket:
-    return graph.call(
-        "ShaderNodeVectorTransform", {0: direction}, convert_from="OBJECT", convert_to="WORLD"
-    )
+    return converted(graph, direction, "OBJECT", "WORLD")

@@ -7,7 +7,7 @@ from ...trees.meshing.switches import SWITCH_RATIO
 from ..data.objects import present
 from ..store import attributes as stored
 from .air import scene_air, scene_unit
-from .attributes import attribute, sample, store
+from .attributes import attribute, sample, store, without
 from .forest_layout import (
     FIRST_SWITCH,
     LEVEL,
@@ -99,9 +99,7 @@ def _choose_levels(graph: Graph, layout: Socket, is_still: Socket) -> dict[str, 
 
 def _bare(graph: Graph, plots: Socket) -> Socket:
     """Each of their trees would get a copy of their attributes."""
-    for name in (REACH_FROM, REACH_TO, MAY_BE_NEAR, NEAR_TREES):
-        plots = graph.call("GeometryNodeRemoveAttribute", {0: plots, "Name": name})
-    return plots
+    return without(graph, plots, REACH_FROM, REACH_TO, MAY_BE_NEAR, NEAR_TREES)
 
 
 def _mark_near(graph: Graph, trees: Socket, library: Socket, count: Socket) -> dict[str, Socket]:

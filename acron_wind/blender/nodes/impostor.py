@@ -21,6 +21,7 @@ from .graph import Graph, Inputs, Operand, Socket
 from .groups import subgroup
 from .materials import add_export_outputs, new_material, passed_light
 from .seasons import Albedo, in_own_colour, read_calendar, recoloured
+from .shading import converted, cut_out, diffuse, image_node, translucent
 from .year import plant_year, scene_snow
 
 NORMAL, DEPTH = "Impostor Normal", "Impostor Depth"
@@ -97,7 +98,7 @@ def impostor_material(
 ) -> Material:
     material, graph = new_material(name)
     graph.frame("Image: for viewers without this shader")
-    image = graph.node("ShaderNodeTexImage", image=images["Colour"], name="Colour", width=160)
+    image = image_node(graph, "Colour", images["Colour"])
     add_export_outputs(graph, {"Roughness": 1.0}, graph.math("ROUND", graph.output(image, "Alpha")))
 
     graph.frame("The ray")
@@ -190,8 +191,10 @@ def _face(graph: Graph) -> tuple[list[Socket], Any]:
     """The face's tangent space in object space, and the rotation from that to the plant's."""
     geometry = graph.node("ShaderNodeNewGeometry")
     outwards = graph.output(geometry, "Normal") * (1.0 - graph.output(geometry, "Backfacing") * 2.0)
-    normal = graph.normalize(_converted(graph, outwards, "WORLD", "OBJECT", "NORMAL"))
-    tangent = _converted(graph, graph.call("ShaderNodeTangent", direction_type="UV_MAP"))
+    normal = graph.normalize(converted(graph, outwards, "WORLD", "OBJECT", "NORMAL"))
+    tangent = converted(
+        graph, graph.call("ShaderNodeTangent", direction_type="UV_MAP"), "WORLD", "OBJECT"
+    )
     bitangent = graph.normalize(graph.cross(normal, tangent))
     frame = graph.node("ShaderNodeAttribute", attribute_name=HULL_FRAME)
     rotation = graph.rotation(graph.output(frame, "Alpha"), graph.output(frame, "Vector"))
@@ -200,7 +203,7 @@ def _face(graph: Graph) -> tuple[list[Socket], Any]:
 
 def _ray(graph: Graph, scale: Socket) -> dict[str, Socket]:
     (axes, rotation), geometry = _face(graph), graph.node("ShaderNodeNewGeometry")
-    to_eye = _converted(graph, graph.output(geometry, "Incoming"))
+    to_eye = converted(graph, graph.output(geometry, "Incoming"), "WORLD", "OBJECT")
     to_eye = graph.rotate(rotation, graph.vector(*(graph.dot(to_eye, axis) for axis in axes)))
     path = graph.node("ShaderNodeLightPath")
     is_light = graph.maximum(*(graph.output(path, f"Is {k} Ray") for k in ("Shadow", "Diffuse")))
@@ -225,15 +228,8 @@ def _in_world(graph: Graph, normal: Socket) -> dict[str, Socket]:
     axes, (real, axis) = _face(graph)
     x, y, z = graph.components(graph.rotate(graph.rotation(real, axis * -1.0), normal - 0.5))
     in_object = axes[0] * x + axes[1] * y + axes[2] * z
-    way = graph.normalize(_converted(graph, in_object, "OBJECT", "WORLD", "NORMAL"))
+    way = graph.normalize(converted(graph, in_object, "OBJECT", "WORLD", "NORMAL"))
     return {"normal": way * (graph.length(normal - 0.5) * 2.0)}
-
-
-def _converted(
-    graph: Graph, vector: Socket, start: str = "WORLD", end: str = "OBJECT", kind: str = "VECTOR"
-) -> Socket:
-    settings = {"convert_from": start, "convert_to": end, "vector_type": kind}
-    return graph.call("ShaderNodeVectorTransform", {0: vector}, **settings)
 
 
 def _date(graph: Graph, place: Socket) -> dict[str, Socket]:
@@ -282,8 +278,7 @@ def _is_shown(
 
 
 def _cut_out(graph: Graph, shader: Socket, share: Socket) -> dict[str, Socket]:
-    clear = graph.call("ShaderNodeBsdfTransparent")
-    return {"shader": graph.call("ShaderNodeMixShader", {0: share, 1: clear, 2: shader})}
+    return {"shader": cut_out(graph, shader, share)}
 
 
 def _lit(
@@ -316,24 +311,16 @@ def _lit(
         face = _past_the_hull(graph, colour, normal)
         through = _past_the_hull(graph, passed, normal * -1.0)
     else:
-        face, through = _diffuse(graph, colour, normal), _translucent(graph, passed, normal)
+        face, through = diffuse(graph, colour, normal), translucent(graph, passed, normal)
     return {"shader": graph.call("ShaderNodeAddShader", {0: face, 1: through})}
-
-
-def _diffuse(graph: Graph, colour: Socket, normal: Socket) -> Socket:
-    return graph.call("ShaderNodeBsdfDiffuse", {"Color": colour, "Normal": normal})
-
-
-def _translucent(graph: Graph, colour: Socket, normal: Socket) -> Socket:
-    return graph.call("ShaderNodeBsdfTranslucent", {"Color": colour, "Normal": normal})
 
 
 def _past_the_hull(graph: Graph, colour: Socket, normal: Socket) -> Socket:
     """Cycles gives a diffuse surface no light from behind its face, which would show the hull's
     facets. Translucency makes that up."""
     parts = subgroup(graph, "Split a Normal", _split_normal, normal=normal)
-    front = _diffuse(graph, colour * parts["front_share"], parts["front"])
-    behind = _translucent(graph, colour * parts["behind_share"], parts["behind"])
+    front = diffuse(graph, colour * parts["front_share"], parts["front"])
+    behind = translucent(graph, colour * parts["behind_share"], parts["behind"])
     return graph.call("ShaderNodeAddShader", {0: front, 1: behind})
 
 

@@ -23,16 +23,18 @@ def unnested(graph: Graph, instances: Socket) -> Socket:
     return graph.call("GeometryNodeRealizeInstances", inputs)
 
 
-def separated(graph: Graph, instances: Socket, selection: Socket) -> tuple[Socket, Socket]:
+def separated(
+    graph: Graph, geometry: Socket, selection: Socket, domain: str = "INSTANCE"
+) -> tuple[Socket, Socket]:
     """Those that are selected, and the rest."""
-    inputs = {"Geometry": instances, "Selection": selection}
-    node = graph.node("GeometryNodeSeparateGeometry", inputs, domain="INSTANCE")
+    inputs = {"Geometry": geometry, "Selection": selection}
+    node = graph.node("GeometryNodeSeparateGeometry", inputs, domain=domain)
     return graph.output(node, 0), graph.output(node, 1)
 
 
-def sorted_by(graph: Graph, instances: Socket, weight: Socket) -> Socket:
-    inputs = {"Geometry": instances, "Sort Weight": weight}
-    return graph.call("GeometryNodeSortElements", inputs, domain="INSTANCE")
+def sorted_by(graph: Graph, geometry: Socket, weight: Socket, domain: str = "INSTANCE") -> Socket:
+    inputs = {"Geometry": geometry, "Sort Weight": weight}
+    return graph.call("GeometryNodeSortElements", inputs, domain=domain)
 
 
 def placed(graph: Graph, instances: Socket, matrix: Socket) -> Socket:
@@ -53,8 +55,17 @@ def swapped(graph: Graph, instances: Socket, choices: Socket, index: Socket) -> 
     return placed(graph, picked(graph, points, choices, index), matrix)
 
 
-def running_sum(graph: Graph, value: Operand, group: Socket | int, output: str) -> Socket:
-    node = graph.node("GeometryNodeAccumulateField", {0: value, 1: group}, domain="INSTANCE")
+def running_sum(
+    graph: Graph,
+    value: Operand,
+    group: Socket | int,
+    output: str,
+    domain: str = "INSTANCE",
+    kind: str = "FLOAT",
+) -> Socket:
+    node = graph.node(
+        "GeometryNodeAccumulateField", {0: value, 1: group}, domain=domain, data_type=kind
+    )
     return graph.output(node, output)
 
 

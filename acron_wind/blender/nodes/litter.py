@@ -12,9 +12,10 @@ from ...falling.settings import Falling
 from ...trees.year.formula import own_year
 from ..store import falling as stored
 from .air import scene_setting, scene_unit
-from .attributes import MOVED, attribute, captured, sample, store
+from .attributes import MOVED, attribute, captured, sample, store, without
 from .graph import Graph, Operand, Socket
 from .groups import subgroup
+from .instancing import separated, sorted_by
 from .past import prevailing_wind, scene_past
 from .stands import AXES, moved, own_matrix, product, turned
 from .year import scene_year
@@ -271,7 +272,7 @@ def _near(graph: Graph, sources: Socket, trees: Socket) -> dict[str, Socket]:
     place = moved(graph, own_matrix(graph), graph.call("GeometryNodeInputPosition"))
     distance = graph.length(place - graph.output(camera, "Location")) * scene_unit(graph)
     firsts = _kept(graph, sources, _read_source(graph)["is_first"])
-    firsts = graph.call("GeometryNodeSortElements", {0: firsts, "Sort Weight": distance})
+    firsts = sorted_by(graph, firsts, distance, "POINT")
     count = graph.call("GeometryNodeAttributeDomainSize", {0: firsts}, component="POINTCLOUD")
     full = sample(graph, firsts, distance, graph.floor(trees * FULL_TREES))
     furthest = graph.choose(count - trees, 1e9, sample(graph, firsts, distance, trees))
@@ -312,10 +313,8 @@ def _in_metres(graph: Graph, matrix: Socket) -> Socket:
 
 def _kept(graph: Graph, points: Socket, value: Operand) -> Socket:
     """Those where it is above 0."""
-    return graph.call("GeometryNodeSeparateGeometry", {0: points, 1: graph.greater(value, 0.0)})
+    return separated(graph, points, graph.greater(value, 0.0), "POINT")[0]
 
 
 def _bare(graph: Graph, geometry: Socket) -> Socket:
-    for name in (stored.ROLE, *stored.SOURCE_ROWS):
-        geometry = graph.call("GeometryNodeRemoveAttribute", {0: geometry, "Name": name})
-    return geometry
+    return without(graph, geometry, stored.ROLE, *stored.SOURCE_ROWS)

@@ -7,6 +7,7 @@ from .graph import Graph, Socket
 from .groups import subgroup
 from .litter import SHADE
 from .materials import new_material
+from .shading import cut_out, diffuse, translucent
 from .year import scene_snow
 
 
@@ -16,12 +17,9 @@ def litter_material(name: str, image: Image, variety: float) -> Material:
     texture = graph.node("ShaderNodeTexImage", image=image, name="Colour", extension="EXTEND")
     colour = graph.output(texture) * 1.0
     shaded = subgroup(graph, "Weather a Leaf", _weather, colour=colour, variety=variety)
-    face = graph.call("ShaderNodeBsdfDiffuse", {"Color": shaded["colour"]})
-    through = graph.call("ShaderNodeBsdfTranslucent", {"Color": shaded["passed"]})
+    face, through = diffuse(graph, shaded["colour"]), translucent(graph, shaded["passed"])
     leaf = graph.call("ShaderNodeAddShader", {0: face, 1: through})
-    solid = graph.math("ROUND", graph.output(texture, "Alpha"))
-    clear = graph.call("ShaderNodeBsdfTransparent")
-    shader = graph.call("ShaderNodeMixShader", {0: solid, 1: clear, 2: leaf})
+    shader = cut_out(graph, leaf, graph.math("ROUND", graph.output(texture, "Alpha")))
     graph.node("ShaderNodeOutputMaterial", {"Surface": shader})
     graph.finish()
     graph.tree.nodes.active = texture

@@ -16,6 +16,7 @@ from .air import scene_unit
 from .glitter import glittering
 from .graph import Graph, Inputs, Socket
 from .seasons import Albedo, in_own_colour, in_winter_light, snow_cover, through_the_year, upness
+from .shading import cut_out, diffuse, image_node, translucent
 
 SHADING_VERSION = 5
 """Raise it whenever these nodes change, so that a tree that is grown again gets the new ones."""
@@ -59,7 +60,7 @@ def textured_material(
     material, graph = new_material(name)
     graph.frame("Images: every output uses these")
     maps = {
-        key: graph.node("ShaderNodeTexImage", image=image, name=key, label=key, width=160)
+        key: image_node(graph, key, image, label=key)
         for key, image in images.items()
         if key in (*MAPS, OCCLUSION)
     }
@@ -97,7 +98,7 @@ def matte_material(
     """For the stylised looks, which have only a colour: no relief, shine or glitter."""
     material, graph = new_material(name)
     graph.frame("Image: every output uses this")
-    image = graph.node("ShaderNodeTexImage", image=images["Colour"], name="Colour", width=160)
+    image = image_node(graph, "Colour", images["Colour"])
     solid = graph.math("ROUND", graph.output(image, "Alpha")) if is_cut_out else None
     add_export_outputs(graph, _shared_inputs(graph), solid)
 
@@ -109,7 +110,7 @@ def matte_material(
         if solid:
             shader = _dab(graph, colour, solid, is_traced=engine == "Cycles")
         else:
-            shader = graph.call("ShaderNodeBsdfDiffuse", {"Color": colour})
+            shader = diffuse(graph, colour)
         graph.node("ShaderNodeOutputMaterial", {"Surface": shader}, target=engine.upper())
     graph.finish()
     graph.tree.nodes.active = image
@@ -120,7 +121,7 @@ def matte_material(
 def make_exportable(material: Material) -> None:
     """Add the exporters' outputs to one of the add-on's materials, if it has none for them."""
     tree = material.node_tree
-    if not (tree and material.is_editable and _image_node(tree, "Colour")):
+    if not (tree and material.is_editable and _find_image(tree, "Colour")):
         return
     if any(getattr(node, "target", None) == "ALL" for node in tree.nodes):
         return
@@ -163,13 +164,13 @@ def _paint(graph: Graph, image: Node, images: dict[str, Image], is_wood: bool) -
     return in_own_colour(graph, through_the_year(graph, summer, lateness, images))
 
 
-def _image_node(tree: NodeTree, name: str) -> Node | None:
+def _find_image(tree: NodeTree, name: str) -> Node | None:
     node = tree.nodes.get(name)
     return node if getattr(node, "image", None) else None
 
 
 def _shared_inputs(graph: Graph) -> Inputs:
-    roughness, normal = (_image_node(graph.tree, name) for name in ("Roughness", "Normal"))
+    roughness, normal = (_find_image(graph.tree, name) for name in ("Roughness", "Normal"))
     inputs: Inputs = {"Roughness": graph.output(roughness) if roughness else _PLAIN_ROUGHNESS}
     if normal:
         inputs["Normal"] = graph.call("ShaderNodeNormalMap", {"Color": graph.output(normal)})
@@ -193,7 +194,7 @@ def add_export_outputs(graph: Graph, inputs: Inputs, solid: Socket | None) -> No
 
 def add_occlusion(graph: Graph) -> None:
     """Hand the glTF exporter the occlusion map, if there is one."""
-    if occlusion := _image_node(graph.tree, OCCLUSION):
+    if occlusion := _find_image(graph.tree, OCCLUSION):
         extras = graph.node("ShaderNodeGroup", node_tree=_gltf_group(), name=_GLTF_GROUP)
         graph.connect(graph.output(occlusion), extras.inputs[OCCLUSION])
 
@@ -250,19 +251,15 @@ def _dab(graph: Graph, colour: Socket, solid: Socket, is_traced: bool) -> Socket
     geometry, path = graph.node("ShaderNodeNewGeometry"), graph.node("ShaderNodeLightPath")
     is_back = graph.output(geometry, "Backfacing")
     normal = graph.output(geometry, "Normal") * (1.0 - is_back * 2.0)
-    inputs: Inputs = {"Color": colour} if is_traced else {"Color": colour, "Normal": normal}
-    face, through = (
-        graph.call(kind, inputs) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent")
-    )
+    lit_by = None if is_traced else normal
+    face, through = diffuse(graph, colour, lit_by), translucent(graph, colour, lit_by)
     share = is_back * (1 - 2 * DAB_WRAP) + DAB_WRAP if is_traced else DAB_WRAP
     dab = graph.call("ShaderNodeMixShader", {0: share, 1: face, 2: through})
     # A shadow ray goes towards the light, and a shadow map looks from it.
     sunward = graph.dot(normal, graph.output(geometry, "Incoming")) * (-1.0 if is_traced else 1.0)
     is_faint = graph.output(path, "Is Shadow Ray") * graph.greater(sunward, 0.0)
     is_faint = graph.maximum(is_faint, graph.output(path, "Is Diffuse Ray"))
-    shown = solid * (1.0 - is_faint * (1 - _DAB_SHADOW))
-    clear = graph.call("ShaderNodeBsdfTransparent")
-    return graph.call("ShaderNodeMixShader", {0: shown, 1: clear, 2: dab})
+    return cut_out(graph, dab, solid * (1.0 - is_faint * (1 - _DAB_SHADOW)))
 
 
 def passed_light(graph: Graph, colour: Socket) -> Socket:
@@ -290,8 +287,6 @@ def _leaf(
     facing = graph.maximum(graph.dot(normal, graph.output(geometry, "Incoming")), 0.0)
     shine: Inputs = {"Normal": normal, "Specular IOR Level": facing * facing * LEAF_SHINE}
     passed = passed_light(graph, colour) * glow
-    through = graph.call("ShaderNodeBsdfTranslucent", {"Color": passed, "Normal": normal})
+    through = translucent(graph, passed, normal)
     face = _principled(graph, inputs | shine, colour)
-    leaf = graph.call("ShaderNodeAddShader", {0: face, 1: through})
-    clear = graph.call("ShaderNodeBsdfTransparent")
-    return graph.call("ShaderNodeMixShader", {0: solid, 1: clear, 2: leaf})
+    return cut_out(graph, graph.call("ShaderNodeAddShader", {0: face, 1: through}), solid)

@@ -1,8 +1,8 @@
 """The year and the snow in a material. `shaders/year.glsl` has their twin."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from bpy.types import Image, Material, Node
+from bpy.types import Image, Material
 
 from ...trees.year import formula
 from ...trees.year.formula import TWIG_LIFT, Sample
@@ -11,6 +11,7 @@ from .air import scene_unit
 from .attributes import VARIATION
 from .graph import Graph, Operand, Socket
 from .groups import is_subgroup, subgroup
+from .shading import image_node
 from .year import plant_year, scene_snow
 
 SNOW_COVER = "Snow Cover"
@@ -29,7 +30,11 @@ def through_the_year(
 ) -> Albedo:
     if CALENDAR not in images:
         return summer
-    leaves = graph.output(_image(graph, LEAVES, images[LEAVES])) * 1.0 if LEAVES in images else None
+    leaves = (
+        graph.output(image_node(graph, LEAVES, images[LEAVES], label=LEAVES)) * 1.0
+        if LEAVES in images
+        else None
+    )
     painted: Operand = graph.components(leaves)[1] if leaves else 0.5
     colour = summer.colour * 1.0
     places = subgroup(
@@ -76,15 +81,11 @@ def upness(graph: Graph, normal: Socket | None = None) -> Socket:
     return graph.components(normal or graph.output(geometry, "Normal"))[2] * side
 
 
-def _image(graph: Graph, name: str, image: Image, **settings: Any) -> Node:
-    return graph.node(
-        "ShaderNodeTexImage", image=image, name=name, label=name, width=160, **settings
-    )
-
-
 def read_calendar(graph: Graph, name: str, calendar: Image, place: Socket) -> Sample:
     """EEVEE takes no mipmaps for Cubic. They would blur one season into another."""
-    node = _image(graph, name, calendar, inputs={"Vector": place}, interpolation="Cubic")
+    node = image_node(
+        graph, name, calendar, label=name, inputs={"Vector": place}, interpolation="Cubic"
+    )
     return Sample(graph.output(node) * 1.0, graph.output(node, "Alpha"))
 
 

@@ -7,6 +7,7 @@ from ..store.attributes import TINT
 from .attributes import attribute, column
 from .graph import Graph, Socket
 from .materials import new_material
+from .shading import diffuse
 
 SLOW_HZ, FAST_HZ = 0.25, 8.0
 """The blue and the red end of the frequency colours."""
@@ -60,7 +61,6 @@ def _material() -> Material:
         return existing
     material, graph = new_material(name)
     colour = graph.call("ShaderNodeVertexColor", layer_name=TINT)
-    shader = graph.call("ShaderNodeBsdfDiffuse", {"Color": colour})
-    graph.node("ShaderNodeOutputMaterial", {"Surface": shader})
+    graph.node("ShaderNodeOutputMaterial", {"Surface": diffuse(graph, colour)})
     graph.finish()
     return material

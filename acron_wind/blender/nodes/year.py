@@ -3,7 +3,7 @@
 from ...trees.year import formula
 from ..store import attributes as stored
 from .air import scene_setting, scene_unit
-from .attributes import attribute, captured, channels, column, exists, sample, store
+from .attributes import attribute, captured, channels, column, exists, sample, store, without
 from .graph import Graph, Socket
 from .groups import subgroup
 from .runs import LEAVES, RunTable, for_sampling
@@ -61,5 +61,5 @@ def _size_organs(graph: Graph, mesh: Socket, year: Socket) -> dict[str, Socket]:
     )
     lacking = graph.node("GeometryNodeAttributeStatistic", {0: organs, "Attribute": 1.0 - own})
     sized = graph.switch("GEOMETRY", graph.output(lacking, "Sum"), mesh, sized)
-    sized = graph.call("GeometryNodeRemoveAttribute", {0: sized, "Name": stored.TERM})
+    sized = without(graph, sized, stored.TERM)
     return {"mesh": graph.switch("GEOMETRY", exists(graph, mesh, stored.TERM), mesh, sized)}
