@@ -7,7 +7,7 @@ that they were saved with. After that its own modifier sways it, until the plant
 from collections import defaultdict
 
 import bpy
-from bpy.types import Material, NodesModifier, NodeTree, Object
+from bpy.types import Material, NodesModifier, NodeTree, Object, Scene
 
 from ..data.objects import materials_of
 from ..data.units import scene_unit
@@ -55,7 +55,7 @@ def update_gpu_preview() -> None:
     ):
         waiting = filter(is_kind, plants.keys() - older - displaced)
         if ready := {obj: plants[obj] for obj in waiting if plants[obj] <= free}:
-            displaced |= _share_out(ready, displacement(is_local), wanted)
+            displaced |= _share_out(ready, displacement(is_local), wanted, scenes)
 
     for plant in plants:
         _set_modifiers(plant, plant in displaced)
@@ -76,10 +76,11 @@ def _share_out(
     plants: dict[Object, set[Material | None]],
     group: NodeTree,
     wanted: defaultdict[Material, set[NodeTree]],
+    scenes: list[Scene],
 ) -> set[Object]:
     """Returns the plants whose materials all have room for the group, which those then want."""
     materials = filter(None, set().union(*plants.values()))
-    roomy = {each for each in materials if has_room(each, {*wanted.get(each, ()), group})}
+    roomy = {each for each in materials if has_room(each, {*wanted.get(each, ()), group}, scenes)}
     displaced = {plant for plant in plants if plants[plant] <= roomy}
     for material in roomy & set().union(*(plants[plant] for plant in displaced)):
         wanted[material].add(group)
