@@ -28,6 +28,7 @@ from .instances import following as instances
 from .instances.takeover import show_settings
 from .nodes.materials import keep_exportable
 from .plant.belongings import note_belongings
+from .plant.copiers import follow_copiers
 from .plant.following import follow_join, follow_mesh
 from .plant.grass import follow_grass
 from .plant.model import Plant
@@ -79,6 +80,8 @@ def _follow_plants(updates: Updates) -> None:
     for plant in () if is_paused() else Plant.among(updates.objects):
         follow_relinking(plant)
         note_belongings(plant)
+    for obj in () if is_paused() else updates.reshaped:
+        follow_copiers(obj)
 
 
 def _follow_dependants(updates: Updates, depsgraph: Depsgraph, is_scripted: bool) -> None:

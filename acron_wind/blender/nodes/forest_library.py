@@ -6,13 +6,14 @@ import numpy as np
 
 from ...wind import formula, turning
 from ...wind.array_maths import ArrayMaths
-from ...wind.joints import STEM_JOINTS, chord_of, packed_chord, read_joints
+from ...wind.joints import read_joints
 from ..store import attributes as stored
-from .attributes import attribute, column, sample, split, store
+from .attributes import attribute, column, overwrite, sample, split, store, without
+from .copies import PIVOTS, moved_column
 from .graph import Graph, Operand, Socket
 from .groups import subgroup
 from .instancing import joined, nested, placed, sorted_by
-from .stands import constant_matrix, moved, turned
+from .stands import constant_matrix, moved
 
 SLOT = "wind_slot"
 """On an entry, and on each tree that shows it."""
@@ -95,17 +96,9 @@ def _stand_up(graph: Graph, mesh: Socket, matrix: Socket) -> dict[str, Socket]:
     )
     position = graph.call("GeometryNodeInputPosition")
     place = graph.switch("VECTOR", graph.output(rest, "Exists"), position, graph.output(rest))
-    for name in ("wind1", *stored.JOINTS[: STEM_JOINTS + 1]):
-        point, last = split(graph, name)
-        if name != "wind1":
-            last = packed_chord(graph, turned(graph, matrix, chord_of(graph, last)))
-        channels = dict(enumerate([*graph.components(moved(graph, matrix, point)), last]))
-        mesh = store(
-            graph, mesh, "POINT", **{name: graph.call("FunctionNodeCombineColor", channels)}
-        )
-    mesh = store(graph, mesh, "POINT", rest_position=moved(graph, matrix, place))
-    mesh = graph.call("GeometryNodeRemoveAttribute", {0: mesh, "Name": stored.PIVOT})
-    entry = placed(graph, nested(graph, mesh), matrix)
+    columns = {n: moved_column(graph, n, split(graph, n), matrix) for n in ("wind1", *PIVOTS)}
+    mesh = overwrite(graph, mesh, **columns, rest_position=moved(graph, matrix, place))
+    entry = placed(graph, nested(graph, without(graph, mesh, stored.PIVOT)), matrix)
     return {"mesh": graph.call("GeometryNodeRealizeInstances", {0: entry})}
 
 

@@ -25,6 +25,7 @@ from ..data.objects import (
     users_by_mesh,
 )
 from ..data.units import scene_unit
+from ..nodes.copies import is_copies_group
 from ..nodes.gains import is_gains_group
 from ..nodes.groups import VERSION, role_of
 from ..nodes.sway import PLAYER, is_sway_group
@@ -182,9 +183,14 @@ class Plant:
         return node_modifiers(self.obj, is_gains_group)
 
     @property
+    def copy_modifiers(self) -> list[NodesModifier]:
+        """Those round each Mirror or Array."""
+        return node_modifiers(self.obj, is_copies_group)
+
+    @property
     def made_modifiers(self) -> list[NodesModifier]:
         """All that are the add-on's, and not the artist's."""
-        return [*self.gain_modifiers, *self.wind_modifiers]
+        return [*self.gain_modifiers, *self.copy_modifiers, *self.wind_modifiers]
 
     @property
     def player(self) -> NodesModifier | None:

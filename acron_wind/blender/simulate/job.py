@@ -13,6 +13,7 @@ from ...errors import AcronError, TooLargeError
 from ...simulation import Bake, Shot, SimulatedTree, Simulation
 from ...simulation.settings import MOST_SECONDS, check_size
 from ..data.units import frame_rate
+from ..nodes.copies import COPIES
 from ..plant.following import follow_edits
 from ..plant.model import Plant
 from ..plant.parts import whole_plants
@@ -103,6 +104,8 @@ def check_job(scene: Scene, job: SimulationJob) -> None:
     prototypes = {obj for home in homes for obj in home.objects}
     for plant in (plant for tree in job.trees for plant in tree.members):
         check_on_skeleton(plant)
+        if any(modifier.type in COPIES for modifier in plant.obj.modifiers):
+            job.notes.append(f"The copies that a modifier makes of '{plant.name}' repeat its bake.")
         if plant.obj in prototypes:
             raise AcronError(f"'{plant.name}' is a forest's prototype. Simulate a tree of its own.")
 
@@ -110,8 +113,10 @@ def check_job(scene: Scene, job: SimulationJob) -> None:
 def check_on_skeleton(plant: Plant) -> None:
     plant.check_tunable()
     follow_edits(plant)
-    if (read_binding(plant.mesh)[0] != plant.record.owner).any():
+    if (plants := len(plant.records)) > 1:
         raise AcronError(
-            f"Parts of '{plant.name}' are not on its skeleton, as after joining. Separate them, "
-            "or use Add Wind on a plant of your own."
+            f"'{plant.name}' is {plants} plants in one mesh, as after joining. In Edit Mode, "
+            "select each and separate it with P. Then simulate them."
         )
+    if (read_binding(plant.mesh)[0] != plant.record.owner).any():
+        raise AcronError(f"Parts of '{plant.name}' are not on its skeleton. Use Update Wind.")

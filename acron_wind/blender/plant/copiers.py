@@ -1,0 +1,70 @@
+"""A Mirror or an Array on a plant. Its sway goes after those, which would else copy its lean."""
+
+from typing import Any, cast
+
+import bpy
+from bpy.types import Modifier, NodesModifier, NodeTree, Object
+
+from ..data.objects import is_linked
+from ..nodes.copies import copies_group, original_group
+from ..nodes.groups import is_current, role_of
+from .grass import grass_modifiers
+from .model import Plant
+
+
+def follow_copiers(obj: Object) -> None:
+    """Put its modifiers in order, if they are not. A bake is copied as it is."""
+    plant = Plant.of(obj)
+    sway, *_ = [*(plant.wind_modifiers if plant else grass_modifiers(obj)), None]
+    if not (sway and is_current(sway.node_group)) or is_linked(obj):
+        return
+    had = plant.copy_modifiers if plant else []
+    stack = [modifier for modifier in obj.modifiers if modifier not in had]
+    found = [] if plant and plant.player else list(filter(_is_copier, stack))
+    last = max(map(stack.index, [sway, *filter(_spoils_the_sway, found)]))
+    copiers = [copier for copier in found if stack.index(copier) <= last]
+    if had and not copiers:
+        last = len(Plant(obj).gain_modifiers)
+    stack.remove(sway)
+    stack.insert(last, sway)
+    wanted: list[Modifier | NodeTree] = []
+    for modifier in stack:
+        if plant and modifier in copiers:
+            wanted += [original_group(), modifier, copies_group(modifier.type, _guide(modifier))]
+        else:
+            wanted.append(modifier)
+    groups: dict[Modifier, NodeTree | None] = {each: each.node_group for each in had}
+    if wanted != [groups.get(modifier, modifier) for modifier in obj.modifiers]:
+        _arrange(obj, had, wanted)
+
+
+def _is_copier(modifier: Modifier) -> bool:
+    """Nothing can go after one that is pinned."""
+    return modifier.type in ("MIRROR", "ARRAY") and not modifier.use_pin_to_last
+
+
+def _spoils_the_sway(copier: Any) -> bool:
+    """A relative offset would change with the size of the swaying plant."""
+    return bool(copier.type == "MIRROR" or copier.use_relative_offset or _guide(copier))
+
+
+def _guide(copier: Any) -> Object | None:
+    if copier.type == "MIRROR":
+        return cast(Object | None, copier.mirror_object)
+    return copier.offset_object if copier.use_object_offset else None
+
+
+def _arrange(obj: Object, had: list[NodesModifier], wanted: list[Modifier | NodeTree]) -> None:
+    """Each group gets a new modifier."""
+    spare, active = {modifier.node_group for modifier in had} - set(wanted), obj.modifiers.active
+    active = None if active in had else active
+    for modifier in had:
+        obj.modifiers.remove(modifier)
+    for place, each in enumerate(wanted):
+        if isinstance(group := each, NodeTree):
+            each = cast(NodesModifier, obj.modifiers.new(role_of(group), "NODES"))
+            each.node_group, each.show_in_editmode, each.show_expanded = group, False, False
+        if (now := obj.modifiers.find(each.name)) != place:
+            obj.modifiers.move(now, place)
+    obj.modifiers.active = active
+    bpy.data.batch_remove([group for group in spare if group and not group.users])
