@@ -14,9 +14,9 @@ import numpy as np
 import pytest
 
 from acron_wind.blender import Forest
-from acron_wind.blender.plant.bakes import why_stale
 from acron_wind.blender.plant.columns import read_columns
 from acron_wind.blender.plant.model import Plant
+from acron_wind.blender.simulate.staleness import why_stale
 from acron_wind.blender.store.attributes import read_binding
 from acron_wind.trees import Species
 from release_notes import contents_of, images_of, in_world, played, positions, sample

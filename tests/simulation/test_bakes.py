@@ -9,9 +9,9 @@ import pytest
 from mathutils import Euler, Matrix
 
 from acron_wind.blender.data import meshes
-from acron_wind.blender.plant import bakes
 from acron_wind.blender.plant.columns import read_columns
 from acron_wind.blender.plant.model import Plant
+from acron_wind.blender.simulate.staleness import why_stale
 from acron_wind.core.arrays import norm
 from support.gltf import Glb
 from support.gltf_player import skinned
@@ -180,7 +180,7 @@ def test_only_changes_that_the_bend_would_feel_leave_a_bake_stale(tmp_path, capf
     own = tree.acron_wind
     simulate(2, pre_roll=0)
     own.leaf_flutter, own.leaf_gain, own.detail = 0.3, 2, "GAME"
-    assert not bakes.why_stale(Plant(tree), bpy.context.scene)
+    assert not why_stale(Plant(tree), bpy.context.scene)
     for change in (
         lambda: setattr(own, "wood_stiffness", own.wood_stiffness * 2),
         lambda: setattr(own, "leaf_drag", own.leaf_drag * 2),
@@ -188,9 +188,9 @@ def test_only_changes_that_the_bend_would_feel_leave_a_bake_stale(tmp_path, capf
         lambda: bpy.ops.acron_wind.stiffen_branch(location=(0, 0, 2), stiffness=3),
     ):
         simulate(2, pre_roll=0)
-        assert not bakes.why_stale(Plant(tree), bpy.context.scene)
+        assert not why_stale(Plant(tree), bpy.context.scene)
         change()
-        assert (own.refusal, bakes.why_stale(Plant(tree), bpy.context.scene)) == ("", "its wood")
+        assert (own.refusal, why_stale(Plant(tree), bpy.context.scene)) == ("", "its wood")
     export(tmp_path / "palm.glb", motion="SKELETON", bones=4)
     assert "simulated before its wood changed" in capfd.readouterr().out
 

@@ -4,13 +4,15 @@ import bpy
 import numpy as np
 import pytest
 
-from acron_wind.blender.plant.bakes import why_stale
+from acron_wind.blender.data.keyframes import keyed_curves
 from acron_wind.blender.plant.model import Plant
+from acron_wind.blender.simulate.staleness import why_stale
 from acron_wind.core.arrays import norm
-from support.editing import add_box, in_edit_mode, join, motion, separate
+from support.editing import add_box, in_edit_mode, join, motion, reopen, separate
+from support.fields import add_field
 from support.owned import select, world_motion, world_rest
 from support.scene import nearest
-from support.simulating import sapling, simulate
+from support.simulating import add_guide, sapling, simulate, trunk_top
 
 operators = bpy.ops.acron_wind
 FRAMES = (4, 8)
@@ -88,7 +90,7 @@ def test_joined_trees_are_refused():
     simulate(2, pre_roll=0)
     join(tree, other)
     for refused in (operators.simulation_to_bones, lambda: simulate(2)):
-        with pytest.raises(RuntimeError, match="as after joining"):
+        with pytest.raises(RuntimeError, match=r"2 plants in one mesh.*separate it with P"):
             refused()
     assert tree.visible_get()
 
@@ -114,3 +116,58 @@ def test_a_bake_knows_when_the_frame_rate_or_the_wind_has_changed():
         change()
         bpy.context.view_layer.update()
         assert why_stale(Plant(tree), scene) == cause
+
+
+def test_a_bake_knows_when_a_collider_a_field_or_a_guide_has_changed(tmp_path):
+    scene, tree = bpy.context.scene, sapling("palm", 10)
+    bpy.ops.mesh.primitive_cube_add(location=(4, 0, 1))
+    ball, field = bpy.context.object, add_field("WIND", 3)
+    ball.modifiers.new("Solid", "COLLISION")
+    for frame, ball.location.y in ((1, 0), (4, 2)):
+        ball.keyframe_insert("location", index=1, frame=frame)
+    guide = add_guide(tree, trunk_top(tree), {1: (0, 0, 0), 4: (0.1, 0, 0)})
+    select(tree)
+    scene.frame_end, tree.acron_wind.simulation.pre_roll = 4, 0
+    operators.direct_motion(guides="Guides")
+    scene.frame_set(3)
+    ball.name, ball.color, field.empty_display_size = "Renamed", (1, 0, 0, 1), 3
+    ball.modifiers[0].show_expanded = False
+    tree.keyframe_insert("acron_wind.leaf_gain")
+    assert not why_stale(Plant(tree), scene)
+
+    def key(obj):
+        return keyed_curves(obj)[0].keyframe_points[-1]
+
+    for owner, name, value, cause in (
+        (ball.location, "x", 5, "a collider"),
+        (key(ball).co, "y", 3, "a collider"),
+        (key(ball), "interpolation", "CONSTANT", ""),
+        (ball.data.vertices[0].co, "z", -2, "a collider"),
+        (ball.collision, "use", False, "a collider"),
+        (field.field, "strength", 9, "a force field"),
+        (field.rotation_euler, "x", 1, "a force field"),
+        (field, "hide_viewport", True, "a force field"),
+        (key(guide).co, "x", 3, "a guide"),
+        (tree.acron_wind.motion, "guides", None, "a guide"),
+        (tree.location, "x", 1, "its place"),
+    ):
+        before = getattr(owner, name)
+        setattr(owner, name, value)
+        assert why_stale(Plant(tree), scene) == cause, name
+        setattr(owner, name, before)
+        assert not why_stale(Plant(tree), scene), name
+    name = tree.name
+    reopen(tmp_path)
+    tree, scene = bpy.data.objects[name], bpy.context.scene
+    assert not why_stale(Plant(tree), scene)
+    tree.keyframe_insert("acron_wind.limb_gain")
+    assert why_stale(Plant(tree), scene) == "a gain"
+
+
+def test_a_tree_that_only_the_wind_has_bent_can_be_put_anywhere():
+    tree = sapling("palm", 10)
+    simulate(2, pre_roll=0, joints=20)
+    tree.location.x = 30
+    assert not why_stale(Plant(tree), bpy.context.scene)
+    add_field("VORTEX", 5)
+    assert why_stale(Plant(tree), bpy.context.scene) == "a force field"

@@ -22,9 +22,9 @@ from ...wind.local import MOST_LOCAL_WINDS, LocalWind
 from ..data.leftovers import leaving_nothing
 from ..data.objects import present
 from ..data.units import frame_rate, scene_unit
-from ..plant.bakes import why_stale
 from ..plant.following import follow_edits
 from ..plant.model import Plant
+from ..simulate.staleness import why_stale
 from ..store.changes import paused
 from ..wind.fields import local_fields, local_wind
 from ..wind.playback import scene_time, scene_wind

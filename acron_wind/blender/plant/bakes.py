@@ -1,10 +1,8 @@
 """Keeping a simulation in the file, and playing it on a plant's meshes in place of their sway."""
 
-from dataclasses import replace
-
 import bpy
 import numpy as np
-from bpy.types import ID, NodeTree, Object, Scene
+from bpy.types import ID, NodeTree, Object
 
 from ...core.arrays import Floats
 from ...core.digests import digest
@@ -13,13 +11,9 @@ from ...rig import Clip
 from ...rig.links import joint_places
 from ...simulation import Bake
 from ...skeleton import Skeleton
-from ...trees.recipe import Recipe
-from ...wind import Wood
 from ...wind.joints import STEM_JOINTS
 from ..data import meshes
-from ..data.keyframes import drivers_of
 from ..data.objects import add_node_modifier, hidden_collection, mesh_of, present
-from ..data.units import frame_rate
 from ..nodes.baked import FLUTTER, Layout, build_flutter, build_player
 from ..nodes.graph import Graph
 from ..nodes.groups import VERSION, new_modifier_group, role_of
@@ -27,11 +21,10 @@ from ..nodes.sway import PLAYER, sway_group
 from ..store import marks
 from ..store.attributes import JOINT, ROTATION, read_binding
 from ..store.bake import BakeRecord
-from ..store.wind import PLAYBACK, playback_path
 from .model import Plant
 
 
-def store_bake(plant: Plant, bake: Bake, scene: Scene) -> Object:
+def store_bake(plant: Plant, bake: Bake) -> Object:
     """Returns an object that is in no scene, and that the players keep alive."""
     clip = bake.clip
     frames, links = clip.head.shape[:2]
@@ -46,8 +39,6 @@ def store_bake(plant: Plant, bake: Bake, scene: Scene) -> Object:
     record.layout = Layout(len(pairs), links, clip.first_frame, frames, seconds, clip.fps)._asdict()
     record.stance_values = bake.stance.ravel().tolist()
     record.skeleton_digest = _digest(plant.record.arrays()[0])
-    record.recipe_json = plant.record.recipe.to_json()
-    record.wind_digest = _wind_digest(scene, Layout(**record.layout))
     return bpy.data.objects.new(mesh.name, mesh)
 
 
@@ -62,19 +53,6 @@ def read_bake(bake: Object) -> Bake:
     before, after, swaying = pairs.astype(np.int64).T
     clip = Clip(rest, rotation, head.reshape(frames, links, 3), fps, first_frame, loop_seconds > 0)
     return Bake(BakeRecord(mesh).stance, before, after, STEM_JOINTS - swaying, clip)
-
-
-def why_stale(plant: Plant, scene: Scene) -> str:
-    """What has changed since it was simulated, if it has a bake that no longer fits."""
-    if not (plant.bake and (record := BakeRecord.find(plant.bake.data))):
-        return ""
-    if _simulated_settings(record.recipe) != _simulated_settings(plant.record.recipe):
-        return "its wood"
-    if not np.isclose(record.layout["fps"], frame_rate(scene)):
-        return "the frame rate"
-    return (
-        "" if record.wind_digest in ("", _wind_digest(scene, layout_of(plant.bake))) else "the wind"
-    )
 
 
 def play(plant: Plant, bake: Object) -> None:
@@ -175,26 +153,3 @@ def _swap(groups: dict[Plant, NodeTree]) -> None:
 
 def _digest(skeleton: Skeleton) -> str:
     return digest(np.rint(skeleton.position * 1000).astype(np.int64))
-
-
-def _wind_digest(scene: Scene, layout: Layout) -> str:
-    """Of the recorded wind that a simulation feels, at some of its frames."""
-    steady, curves = PLAYBACK.get(scene) or {}, {c.data_path: c for c in drivers_of(scene)}
-    frames, felt = np.linspace(0, layout.frames - 1, 25) + layout.first_frame, list[object]()
-    for name in ("speed", "gust", "direction"):
-        if curve := curves.get(playback_path(name)):
-            felt += [
-                present(curve.driver).expression,
-                *(round(curve.evaluate(f), 3) for f in frames),
-            ]
-        else:
-            felt.append(round(steady.get(name, 0), 3))
-    return digest(felt)
-
-
-def _simulated_settings(recipe: Recipe) -> tuple[object, ...]:
-    """Those that a simulation feels. Flutter, looks and detail are not among them."""
-    tree, gains = recipe.species, recipe.gains
-    wood = replace(tree.wind, leaf_flutter=Wood().leaf_flutter)
-    build = tree.shape, tree.trunk, tree.levels, tree.sprays
-    return wood, build, gains.trunk_gain, gains.limb_gain, recipe.treatments

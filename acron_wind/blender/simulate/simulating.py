@@ -6,13 +6,14 @@ from bpy.types import Object, Scene
 
 from ...simulation import simulate
 from ...simulation.tree import furthest_miss
-from ..data.objects import check_editable
+from ..data.objects import check_editable, present
 from ..data.search import SurfaceSearch
 from ..plant import bakes
 from ..plant.following import update_plant
 from ..plant.model import Plant
 from ..store.properties import write_section
 from .job import SimulationJob, WholeTree
+from .staleness import note_causes
 
 MISS = 0.01
 """A guide that is further from its path than this share of the tree's size is reported."""
@@ -38,10 +39,14 @@ def write(scene: Scene, job: SimulationJob) -> list[str]:
                 f"by {miss:.0%} of its size."
             )
             heard.append(notes[-1])
-        plays |= dict.fromkeys(tree.members, bakes.store_bake(tree.first, bake, scene))
+        plays |= dict.fromkeys(tree.members, stored := bakes.store_bake(tree.first, bake))
         for settings in (plant.settings.simulation for plant in tree.members):
             write_section(settings, job.settings)
             settings.colliders, settings.note = job.colliders, " ".join(notes)
+        for motion in (plant.settings.motion for plant in tree.members if tree.guides):
+            motion.guides = present(tree.guides).collection
+            write_section(motion, present(tree.guides).pacing)
+        note_causes(stored, tree.parts, scene)
     update_plant(*plays)
     bakes.play_all(plays)
     return heard

@@ -18,6 +18,8 @@ class BakeRecord(Record):
     recipe_json = Field[str](stored_as="recipe")
     wind_digest = Field("", stored_as="wind")
     """Of the scene's wind then. 0.1 kept none."""
+    causes = Field[Members]({})
+    """For each other thing that it was made from, the digests that the tree's parts had of it."""
 
     @property
     def stance(self) -> Floats:

@@ -124,9 +124,6 @@ class ACRON_WIND_OT_direct_motion(
         if guides and is_plant(obj) and not prompting.is_asked:
             simulation = guided_job(scene, Plant(obj), TreeGuides(guides, pacing), frames)
             yield from simulation_steps(self, context, simulation)
-            for own in (plant.settings.motion for plant in simulation.trees[0].members):
-                own.guides = guides
-                write_section(own, pacing)
             return
 
         is_free = prompting.prompt.strip() and not (self.guides or (guides and guides.all_objects))

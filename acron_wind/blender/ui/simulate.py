@@ -12,11 +12,12 @@ from ...simulation import Simulation
 from ..data.objects import select_only
 from ..guides.paths import find_collection
 from ..guides.placing import directed_mesh
-from ..plant.bakes import layout_of, why_stale
+from ..plant.bakes import layout_of
 from ..plant.model import Plant
 from ..simulate import simulating
 from ..simulate.job import SimulationJob, check_on_skeleton, whole_trees
 from ..simulate.rigging import making_rigged_copies
+from ..simulate.staleness import why_stale
 from ..simulate.survey import survey
 from ..store.properties import declare, props, read_section
 from .background import BackgroundOperator
