@@ -88,7 +88,7 @@ def test_a_bisected_tree_with_a_shape_key_is_whole_and_its_halves_lean_alike():
 
 
 def test_the_stack_goes_back_as_it_was_without_the_mirror_or_under_a_bake():
-    tree, groups = windswept(), set(bpy.data.node_groups)
+    tree = windswept()
     mirrored(tree)
     bpy.context.view_layer.update()
     assert [modifier.name for modifier in tree.modifiers][1::2] == ["Pair", "Acron Wind"]
@@ -96,7 +96,6 @@ def test_the_stack_goes_back_as_it_was_without_the_mirror_or_under_a_bake():
     tree.modifiers.remove(tree.modifiers["Pair"])
     bpy.context.view_layer.update()
     assert tree.modifiers.keys() == ["Acron Wind"]
-    assert all(group.name.startswith(".") for group in set(bpy.data.node_groups) - groups)
 
     mirrored(tree)
     select(tree)

@@ -2,7 +2,6 @@
 
 from typing import Any, cast
 
-import bpy
 from bpy.types import Modifier, NodesModifier, NodeTree, Object
 
 from ..data.objects import is_linked
@@ -56,8 +55,7 @@ def _guide(copier: Any) -> Object | None:
 
 def _arrange(obj: Object, had: list[NodesModifier], wanted: list[Modifier | NodeTree]) -> None:
     """Each group gets a new modifier."""
-    spare, active = {modifier.node_group for modifier in had} - set(wanted), obj.modifiers.active
-    active = None if active in had else active
+    active = None if obj.modifiers.active in had else obj.modifiers.active
     for modifier in had:
         obj.modifiers.remove(modifier)
     for place, each in enumerate(wanted):
@@ -67,4 +65,3 @@ def _arrange(obj: Object, had: list[NodesModifier], wanted: list[Modifier | Node
         if (now := obj.modifiers.find(each.name)) != place:
             obj.modifiers.move(now, place)
     obj.modifiers.active = active
-    bpy.data.batch_remove([group for group in spare if group and not group.users])
