@@ -6,10 +6,12 @@ import pytest
 from mathutils import Euler, Matrix
 
 from acron_wind.blender.data import meshes
+from acron_wind.blender.nodes.graph import Graph
 from acron_wind.blender.nodes.materials import new_material
 from acron_wind.blender.plant.edits import is_worked_on
 from acron_wind.blender.plant.levels import are_current
 from acron_wind.blender.plant.model import Plant
+from acron_wind.blender.plant.studio import add_object, cycles_scene, new_world, rendered
 from acron_wind.blender.store.marks import is_impostor
 from acron_wind.core.arrays import norm
 from support import materials, modelled
@@ -235,6 +237,70 @@ def test_a_mirrored_objects_custom_normals_reach_the_levels():
     cards = (face for face in level.polygons if not level.materials[face.material_index])
     normals = [level.corner_normals[n].vector[:] for face in cards for n in face.loop_indices]
     assert np.quantile(norm(np.array(normals) - (-0.6, 0, 0.8)), 0.9) < 0.02
+
+
+def banded(obj, coordinates, is_grouped):
+    """Red below the middle of its height, and green above it."""
+    material, graph = new_material(obj.name)
+    middle = 0.5 if coordinates == "Generated" else np.median(positions(obj.data)[:, 2])
+
+    def bands(graph):
+        place = graph.output(graph.node("ShaderNodeTexCoord"), coordinates)
+        is_high = graph.greater(graph.components(place)[2], float(middle))
+        return graph.vector(1.0 - is_high, is_high, 0.0) * 0.5
+
+    if is_grouped:
+        group = bpy.data.node_groups.new("Bands", "ShaderNodeTree")
+        group.interface.new_socket("Colour", in_out="OUTPUT", socket_type="NodeSocketVector")
+        (inner := Graph(group)).node("NodeGroupOutput", {0: bands(inner)})
+    colour = graph.call("ShaderNodeGroup", node_tree=group) if is_grouped else bands(graph)
+    graph.node("ShaderNodeOutputMaterial", {0: graph.call("ShaderNodeBsdfDiffuse", {0: colour})})
+    obj.data.materials.append(material)
+
+
+def greenness(*objects):
+    """Of each square of a side view of them, and whether they fill it well."""
+    scene = cycles_scene((96, 96), 2)
+    scene.render.film_transparent, scene.cycles.max_bounces = True, 0
+    scene.world, graph = new_world()
+    graph.node("ShaderNodeOutputWorld", {0: graph.call("ShaderNodeBackground", {0: (1, 1, 1, 1)})})
+    scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", 14
+    scene.camera.location, scene.camera.rotation_euler = (0, -50, 7), (np.pi / 2, 0, 0)
+    for obj in objects:
+        add_object(scene, obj.data).matrix_world = obj.matrix_world
+    pixels = rendered(scene)
+    red, green, _, alpha = (pixels * pixels[..., 3:]).reshape(12, 8, 12, 8, 4).sum(axis=(1, 3)).T
+    return green / (red + green + 1e-6), alpha > 6
+
+
+@pytest.mark.parametrize("is_one_object", [False, True])
+def test_a_texture_that_is_laid_by_an_objects_coordinates_stays_in_place(
+    monkeypatch, is_one_object
+):
+    monkeypatch.setattr("acron_wind.blender.plant.own_levels.IMPOSTOR_PIXELS", 256)
+    if is_one_object:
+        objects = modelled.joined(modelled.broadleaf())
+        objects[0].data.use_auto_texspace = False
+        objects[0].data.texspace_location.z = 5
+        banded(objects[0], "Generated", is_grouped=False)
+    else:
+        objects = bark_and_leaves(LYING, STRETCHED)
+        banded(objects[0], "Object", is_grouped=False)
+        banded(objects[1], "Generated", is_grouped=True)
+    add_wind(*objects)
+    before = set(bpy.data.materials)
+    shown = make_levels(objects[0])
+    for level in shown:
+        level.location = 0, 0, 0
+    shown.append(scatter_own(objects[0], 1).prototypes[0])
+    shown[-1].location = 0, 0, 0
+    bpy.context.view_layer.update()
+    wanted, is_filled = greenness(*objects)
+    assert (is_filled.sum() > 10, wanted[is_filled].std() > 0.25) == (True, True)
+    for obj in shown:
+        found, is_there = greenness(obj)
+        assert np.abs(found - wanted)[is_filled & is_there].mean() < 0.08, obj.name
+    assert len(set(bpy.data.materials) - before) == (1 if is_one_object else 3)
 
 
 def pack():

@@ -12,13 +12,13 @@ from bpy.types import Mesh, Object
 from ...core.arrays import Floats
 from ..data import meshes
 from ..data.objects import hide, is_placed, mesh_of, present
+from ..plant.coordinates import discard_unused_copies
 from ..plant.edits import are_columns_painted
 from ..plant.following import keep_copy
 from ..plant.model import Plant
 from ..store.adoption import STOOD_FOR
 from .corrections import carry_corrections
 from .generated import generate, may_generate
-from .per_leaf import discard_unused_copies
 from .removing import take_wind_off
 from .stand_ins import Origin, content_digest, is_worked_mesh, kept_stand_in, origin_of, stand_in
 

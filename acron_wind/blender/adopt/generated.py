@@ -15,12 +15,12 @@ from ..data import meshes
 from ..data.objects import mesh_of, node_modifiers
 from ..nodes.attributes import MOVED
 from ..nodes.groups import role_of
+from ..plant.coordinates import LEAVES, keep_look
 from ..plant.linking import is_ours
 from ..plant.model import Plant
 from ..plant.workshop import assembled, mesh_shown_by, passing_object, workshop
 from ..store.adoption import HOLD, strip_mesh
 from ..store.changes import paused
-from .per_leaf import RANDOM, keep_look
 
 MOST_TRIANGLES = 5_000_000
 PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
@@ -185,8 +185,9 @@ def _as_one(source: Object, pieces: dict[Mesh, list[Matrix]]) -> Mesh:
         meshes.remove(piece, MOVED)
     places = {mesh: np.array(matrices, float) for mesh, matrices in pieces.items()}
     if sum(map(len, places.values())) > 1:
-        read = set[str]().union(*(keep_look(mesh) for mesh in places if len(places[mesh]) > 1))
-        whole = assembled(places, RANDOM * (RANDOM in read))
+        copied = (mesh for mesh in places if len(places[mesh]) > 1)
+        read = set[str]().union(*(keep_look(mesh, LEAVES, mesh) for mesh in copied))
+        whole = assembled(places, LEAVES.random * (LEAVES.random in read))
     elif places:
         ((whole, (place,)),) = places.items()
         if not np.allclose(place, np.eye(4), atol=1e-5):

@@ -16,6 +16,7 @@ from ...core.digests import digest
 from ...core.transforms import square
 from ..data import meshes
 from ..data.objects import hide, is_placed, link_beside, mesh_of, present, set_aside
+from ..plant.coordinates import discard_unused_copies
 from ..plant.edits import carries_work, is_hidden_work, is_set_up
 from ..plant.model import Plant
 from ..plant.workshop import passing_object
@@ -23,7 +24,6 @@ from ..store.adoption import HOLD, KEPT_STAND_IN, MARK, ROOT, STOOD_FOR, WAS_HID
 from ..store.attributes import COLUMNS, PIVOT
 from ..store.plant import is_plant
 from .generated import PLACEMENT, generate, instances_its_children
-from .per_leaf import discard_unused_copies
 from .reading import curve_points, has_bevel, read_splines
 
 _PARENTING = ("parent", "parent_type", "parent_bone", "parent_vertices", "matrix_parent_inverse")

@@ -17,6 +17,7 @@ from ..data.objects import check_editable, is_linked, link_beside, set_aside
 from ..store import digests, marks
 from ..store.plant import PlantRecord
 from .bakes import play
+from .coordinates import take_texture_space
 from .edits import is_worked_on, note_as_made
 from .following import update_plant
 from .growing import new_plant, wanted_recipe, write_tree
@@ -196,6 +197,7 @@ def _grow_levels(tree: Plant, sways: bool) -> Generator[Plant]:
     for lower in map(recipe.with_budget, mesher.lower_budgets(record.triangles)):
         level = new_plant(write_tree(None, lower, skeleton, record, like=tree.mesh), lower, sways)
         share_materials(level.obj, tree.obj)
+        take_texture_space(level.mesh, tree.mesh)
         if edits:
             edits.carry_to(level)
         yield level

@@ -21,6 +21,7 @@ from ..store.attributes import REST, RIDER, is_bound, read_binding, write_bindin
 from ..store.marks import EXTRA_SLOTS
 from ..store.plant import PlantRecord
 from .columns import read_columns, rewrite_columns, write_columns
+from .coordinates import PARTS, keep_look, take_texture_space
 from .edits import is_hidden_work
 from .following import follow_edits
 from .model import Plant, lost_wind
@@ -65,7 +66,10 @@ def merged_from(parts: list[Plant], rests: list[Mesh], matrix: Floats) -> Mesh:
         if part.record.owner not in offsets:  # Separated pieces have one owner.
             offsets[part.record.owner] = sum(map(len, bindings))
             bindings.append(part.record.arrays()[1])
-    mesh = _swaying_as_one(rests, places, unit)
+    for part, rest, place in zip(parts, rests, places, strict=True):
+        if parts[1:] or not np.allclose(place, np.eye(4), atol=1e-5):
+            keep_look(rest, PARTS, part.mesh)
+    take_texture_space(mesh := _swaying_as_one(rests, places, unit), first.mesh)
 
     record = renew_record(mesh, first.record.arrays()[0], Binding.join(bindings), set())
     record.recipe, record.sway_version = first.record.recipe, VERSION

@@ -18,6 +18,7 @@ from ..store.adoption import renew_record
 from ..store.attributes import write_binding
 from ..store.forest import OrderRecord
 from ..store.plant import PlantRecord
+from .coordinates import discard_unused_copies, take_texture_space
 from .impostors import IMPOSTOR_PIXELS, dress
 from .lightening import Lightener
 from .merging import merged, plant_name, settle
@@ -53,6 +54,7 @@ def derive_levels(tree: Plant, made: list[Plant]) -> Generator[Mesh]:
             yield from _lighter(full, name_of(tree), len(given or own[1:]))
         finally:
             bpy.data.meshes.remove(full)
+            discard_unused_copies()
 
 
 def merged_source(tree: Plant) -> Plant | None:
@@ -104,6 +106,7 @@ def _lighter(full: Mesh, name: str, levels_before: int) -> Generator[Mesh]:
             bpy.data.meshes.remove(level)
             break
         triangles = PlantRecord(level).triangles
+        take_texture_space(level, full)
         yield level
     yield _impostor(subject, record, f"{name} Impostor")
 

@@ -20,7 +20,7 @@ from ..nodes.snow import has_snow
 from ..store import marks
 from ..store.attributes import NORMAL, TERM, TINT
 from .edits import is_material_edited
-from .photograph import photograph_material
+from .photograph import photograph_in_space, photograph_material
 from .shading.plain import changed_year
 
 _NO_MATERIAL = np.array([[[0.9, 0.9, 0.9, 1]]], np.float32)
@@ -43,10 +43,12 @@ def read_subject(obj: Object, to_upright: Floats, finishes: Sequence[Finish] = (
     face = meshes.read_each(mesh.loop_triangle_polygons, "value", np.int32)
     slot = _layer(mesh, "material_index", np.zeros(len(mesh.polygons), np.int32))[face]
     slot, triangles = slot.clip(0, len(materials) - 1), vertex[corners]
-    finishes = finishes or [
-        _finish(material, mesh) if material and count else Finish(_NO_MATERIAL)
-        for material, count in zip(materials, np.bincount(slot, None, len(materials)), strict=True)
-    ]
+    factor = np.ones((len(position), 3), np.float32)
+    if not finishes:
+        finishes = [Finish(_NO_MATERIAL)] * len(materials)
+        for number, material in enumerate(materials):
+            if material and len(own := np.flatnonzero(np.bincount(triangles[slot == number].flat))):
+                finishes[number], factor[own] = _finish(material, mesh, own)
 
     is_cut_out = np.array([finish.is_cut_out for finish in finishes])[slot]
     is_leaf = _is_leaf(mesh, position, triangles, is_cut_out)
@@ -69,20 +71,25 @@ def read_subject(obj: Object, to_upright: Floats, finishes: Sequence[Finish] = (
             mean = meshes.read_colours(mesh.color_attributes[name]).mean(axis=0).clip(1e-4)
             own = triangles[slot == number].ravel()
             tint[own, :3] = (meshes.read_point_colours(mesh, name) / mean)[own, :3]
+    tint[:, :3] *= factor
     term = _layer(mesh, TERM, term)
     return Subject(
         position, triangles, corners, slot, unit(normal), uv, tint, term, is_leaf, finishes
     )
 
 
-def _finish(material: Material, mesh: Mesh) -> Finish:
-    """The images of one that the add-on made say all. Any other has to be rendered."""
+def _finish(material: Material, mesh: Mesh, vertices: Ints) -> tuple[Finish, Floats]:
+    """And a factor on its colour at the vertices that wear it.
+
+    The images of one that the add-on made say all. Any other has to be rendered.
+    """
     is_ours = marks.kind_of(material) is not None and material.node_tree
     nodes: Any = material.node_tree.nodes if is_ours and material.node_tree else ()
     images = {node.name: node.image for node in nodes if getattr(node, "image", None)}
     calendar, leaves = (
         read_pixels(images[key]) if key in images else None for key in (CALENDAR, LEAVES)
     )
+    factor: Floats = np.ones(3)
     is_plain = "Colour" in images and OCCLUSION not in images and not is_material_edited(material)
     if is_plain and 0 < np.prod(images["Colour"].size) <= _MOST_PIXELS:
         colour = read_pixels(images["Colour"])
@@ -90,9 +97,11 @@ def _finish(material: Material, mesh: Mesh) -> Finish:
             colour[..., 3] = 1
     elif calendar is not None and (changed := changed_year(material, mesh)):
         colour, calendar = changed
+    elif in_space := photograph_in_space(material, mesh, vertices):
+        colour, factor = in_space
     else:
         colour = photograph_material(material, mesh)
-    return Finish(colour, calendar, leaves, has_own_snow(material) or has_snow(material))
+    return Finish(colour, calendar, leaves, has_own_snow(material) or has_snow(material)), factor
 
 
 def _is_leaf(mesh: Mesh, position: Floats, triangles: Ints, is_cut_out: Bools) -> Bools:

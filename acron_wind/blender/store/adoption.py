@@ -21,7 +21,7 @@ WAS_HIDDEN = Key[bool]("acron_wind_was_hidden")
 KEPT_STAND_IN = Key[Object]("acron_wind_kept_mesh")
 """On a source that has lost its wind: the mesh that stood in for it, if that holds work."""
 PER_LEAF = Key[str]("acron_wind_per_leaf")
-"""On a stand-in's copy of its instances' material: that one's name and digest."""
+"""On a copy of a material or a group that reads attributes for coordinates: what it came of."""
 SHARED = Key[Mesh]("acron_wind_shared")
 """On an object that was given a mesh of its own: the mesh that it shared."""
 RESCALED = Key[dict[str, list[float]]]("acron_wind_rescaled")

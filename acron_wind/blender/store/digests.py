@@ -111,6 +111,11 @@ def material_digest(material: Material | None, but: Container[Image] = ()) -> st
     return digest(_settings(material, ID) + parts, ends, is_animated)
 
 
+def nodes_digest(tree: NodeTree) -> str:
+    """Of all that its nodes are set to, but not of the groups in it."""
+    return digest(*_nodes_and_links(tree))
+
+
 def _nodes_and_links(tree: NodeTree, but: Container[Image] = ()) -> tuple[list[object], object]:
     parts, added = list[object](), set(filter(ADDED.is_on, tree.nodes))
     for node in sorted(tree.nodes, key=lambda node: node.name):
@@ -163,7 +168,7 @@ def level_source(tree: Object, growth: str, positions: str) -> str:
     looks = [material_digest(slot.material) for slot in tree.material_slots]
     trees = (slot.material.node_tree for slot in tree.material_slots if slot.material)
     groups = (group for each in trees for group in groups_in(each) if not GROUP_ROLE.is_on(group))
-    return digest(growth, positions, looks, *(digest(*_nodes_and_links(each)) for each in groups))
+    return digest(growth, positions, looks, *map(nodes_digest, groups))
 
 
 def _file_and_folder(image: Image) -> tuple[str, ...]:

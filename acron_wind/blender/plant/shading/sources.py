@@ -6,6 +6,7 @@ import numpy as np
 from mathutils import Euler
 
 from ....core.arrays import Floats
+from ..coordinates import PARTS
 from .patch import SlotPatch
 from .wiring import Pin, upstream
 
@@ -27,6 +28,8 @@ def own_reads(pin: Pin, patch: SlotPatch) -> Reads:
     if (name := _uv_map(pin, patch)) is not None:
         return frozenset([name])
     is_attribute = pin.kind == "ATTRIBUTE" and pin.node.attribute_type == "GEOMETRY"
+    if is_attribute and pin.node.attribute_name in (PARTS.in_object, PARTS.generated):
+        return frozenset([SHAPE])
     if is_attribute or pin.kind == "VERTEX_COLOR" or pin.socket.name == "Random Per Island":
         return frozenset([PAINT])
     is_unmapped = pin.kind.startswith("TEX_") and "Vector" in pin.node.inputs
