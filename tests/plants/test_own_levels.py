@@ -303,6 +303,18 @@ def test_a_texture_that_is_laid_by_an_objects_coordinates_stays_in_place(
     assert len(set(bpy.data.materials) - before) == (1 if is_one_object else 3)
 
 
+@pytest.mark.usefixtures("small_impostors")
+def test_merged_parts_go_out_with_their_own_materials_names_and_leave_no_copies(tmp_path):
+    for obj in (objects := bark_and_leaves(LYING, STRETCHED)):
+        banded(obj, "Object", is_grouped=True)
+    add_wind(*objects)
+    before = bpy.data.materials.keys(), bpy.data.node_groups.keys()
+    glb = Glb(export(tmp_path / "elm.glb", lods=True))
+    names = {material["name"].rstrip("_") for material in glb.json["materials"]}
+    assert names == {"Elm_bark", "Elm_leaves", "Elm Impostor"}
+    assert (bpy.data.materials.keys(), bpy.data.node_groups.keys()) == before
+
+
 def pack():
     bark, leaves = bark_and_leaves(Matrix(), Matrix.Translation((0, 1, 4)))
     (planes,) = modelled.crossed_planes()

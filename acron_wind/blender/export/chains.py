@@ -13,6 +13,7 @@ from ...export.options import ExportOptions
 from ..data import meshes
 from ..data.objects import materials_of
 from ..plant.columns import read_columns
+from ..plant.coordinates import original_of
 from ..plant.edits import is_worked_on
 from ..plant.levels import are_current, lower_levels
 from ..plant.merging import joined_from, merged_from, places_of, plant_name
@@ -144,7 +145,7 @@ def _merged_names(whole: Plant, names: dict[Plant, Names]) -> Names:
         for part, own in names.items()
         for material, name in zip(materials_of(part.obj), own.materials, strict=False)
     }
-    materials = tuple(given.get(material, "") for material in materials_of(whole.obj))
+    materials = tuple(given.get(original_of(each), "") for each in materials_of(whole.obj))
     return Names(plant_name(own.tree for own in names.values()), materials)
 
 

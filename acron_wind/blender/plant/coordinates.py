@@ -64,6 +64,13 @@ def by_attributes(material: Material, mesh: Mesh) -> tuple[Material, dict[str, F
     return _copy_of(material, PARTS), values | _coordinates(mesh, PARTS, mesh)
 
 
+def original_of(material: Material | None) -> Material | None:
+    """Itself, unless it is the copy for a merged part."""
+    origin = PER_LEAF.get(material) or ""
+    is_copy = origin.endswith(PARTS.suffix)
+    return bpy.data.materials.get(origin.rpartition(" ")[0], material) if is_copy else material
+
+
 def take_texture_space(mesh: Mesh, original: Mesh) -> None:
     """Or its generated coordinates would span its own bounds."""
     location, size = original.texspace_location.copy(), original.texspace_size.copy()
