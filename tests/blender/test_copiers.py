@@ -6,7 +6,7 @@ import pytest
 from mathutils import Matrix
 
 from acron_wind.blender.data import meshes
-from acron_wind.blender.store.attributes import LEAF_RUN, SPRAY_RUN
+from acron_wind.blender.store.attributes import LEAF_RUN, NORMAL, SPRAY_RUN
 from support.editing import small
 from support.owned import select
 from support.scene import evaluated, furthest, in_world, mismatch, positions
@@ -19,6 +19,10 @@ def windswept():
     # A copy's leaves flutter about axes of their own.
     bpy.context.scene.acron_wind.flutter, bpy.context.scene.acron_wind.speed = 0, 20
     return small("palm")
+
+
+def shown(obj):
+    return obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
 
 
 def empty(matrix):
@@ -62,16 +66,17 @@ def test_each_copy_sways_as_a_tree_that_stood_there(copy):
     tree = windswept()
     tree.data.transform(Matrix.Translation((0.5, 0, 0)))
     bpy.context.collection.objects.link(alone := tree.copy())
-    expected = []
+    expected, normals = [], []
     for alone.matrix_world in [Matrix(), *copy(tree)]:
         bpy.context.view_layer.update()
         expected.append(in_world(alone, evaluated(alone, FRAME)))
+        normals.append(meshes.read(shown(alone), NORMAL) @ np.array(alone.matrix_world)[:3, :3].T)
     assert furthest(expected[0], positions(tree.data)) > 0.5
     assert furthest(evaluated(tree), np.vstack(expected)) < 0.005
-    shown = tree.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    assert furthest(meshes.read(shown(tree), NORMAL), np.vstack(normals)) < 0.005
     for name in (SPRAY_RUN, LEAF_RUN):
         runs = meshes.read(tree.data, name)[-1] + 1
-        assert meshes.read(shown, name)[-1] + 1 == runs * len(expected)
+        assert meshes.read(shown(tree), name)[-1] + 1 == runs * len(expected)
 
 
 def test_a_bisected_tree_with_a_shape_key_is_whole_and_its_halves_lean_alike():
