@@ -26,6 +26,8 @@ _STEPS = 48
 """Heights at which the plant's width is measured."""
 _CAP = np.array([[0, 1, 2, 3], [0, 3, 4, 7], [4, 5, 6, 7]])
 CORNERS = 4 * (WALLS + 2 * len(_CAP))
+MATCHED_SPEED = 25.0
+"""m/s at which a hull is made to lean as its mesh does: by the mean lean over the mean height."""
 
 
 class Sole(NamedTuple):

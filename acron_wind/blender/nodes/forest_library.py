@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ...impostor.hull import MATCHED_SPEED
 from ...wind import formula, turning
 from ...wind.array_maths import ArrayMaths
 from ...wind.joints import read_joints
@@ -26,7 +27,7 @@ HAS_LIMBS = "wind_has_limbs"
 VERTICES = "wind_vertices"
 """How many a pose of it has."""
 
-_STORM_PUSH = float(formula.wind_pressure(ArrayMaths(), 25.0)) * formula.MEAN_LEAN
+_STORM_PUSH = float(formula.wind_pressure(ArrayMaths(), MATCHED_SPEED)) * formula.MEAN_LEAN
 """The mean push on a joint at the speed at which an impostor leans as far as its crown."""
 
 
