@@ -10,6 +10,7 @@ from bpy_extras.node_shader_utils import PrincipledBSDFWrapper
 
 from ...core.arrays import Floats
 from ...core.colours import to_linear, to_srgb
+from ...core.image_files import image_suffix, stated_size
 from ...errors import ExportError
 from ...export.delivery import DeliveredMaterial, Target
 from ...export.names import safe_name
@@ -164,11 +165,13 @@ def _has_pixels(image: Image) -> bool:
 
 
 def _write_png(image: Image, path: Path) -> None:
+    # Asking Blender for its size would decode it.
+    content = image.packed_file.data if image.packed_file and not image.is_dirty else b""
+    if image_suffix(content) == ".png" and stated_size(content):
+        path.write_bytes(without_notes(content))
+        return
     if not _has_pixels(image):
         raise ExportError(f"The image '{image.name}' has no pixels. Is its file missing?")
-    if image.packed_file and image.file_format == "PNG" and not image.is_dirty:
-        path.write_bytes(without_notes(image.packed_file.data))
-        return
     file_format, image.file_format = image.file_format, "PNG"
     try:
         image.save(filepath=str(path), save_copy=True)
