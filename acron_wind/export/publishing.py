@@ -36,6 +36,15 @@ class Published(NamedTuple):
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Meanwhile, whatever the disk refuses is refused in this file's name."""
+    try:
+        yield
+    except OSError as error:
+        raise ExportError(f"Could not write '{path}': {error.strerror}.") from error
+
+
+@contextmanager
 def draft_folder(model: Path) -> Iterator[Path]:
     """On the model's own disk, and named after it, so that a killed export's is cleared away."""
     folder = model.parent / f"{LEDGER}-{short_hash(model.name.encode())}"

@@ -118,7 +118,7 @@ def test_a_build_that_is_stopped_or_cannot_write_lists_nothing(tmp_path, librari
     with pytest.raises(CancelledError):
         LibraryBuild(tmp_path / "assets", []).run(stop)
     (tmp_path / "file").touch()
-    with pytest.raises(RuntimeError, match=r"not finished\. Could not write in"):
+    with pytest.raises(RuntimeError, match=r"not finished\. Could not write '"):
         bpy.ops.acron_wind.build_asset_library(directory=str(tmp_path / "file"), species="bush")
     assert "Acron Wind" not in libraries
     assert not (tmp_path / "assets").exists()

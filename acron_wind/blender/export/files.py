@@ -10,13 +10,14 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.arrays import unit
+from ...core.keeping import forget, keeping
 from ...core.steps import Steps, finished
 from ...errors import ExportError
 from ...export.delivery import DeliveredTree, Delivery
 from ...export.instancing import Instances, instance_nodes
 from ...export.names import safe_name
 from ...export.options import CACHE_SUFFIXES, MODEL_SUFFIXES, SUFFIXES, ExportOptions
-from ...export.publishing import Claim, draft_folder, publish
+from ...export.publishing import Claim, draft_folder, publish, writing
 from ...export.targets import TARGETS
 from ...wind.local import MOST_LOCAL_WINDS, LocalWind
 from ..data.leftovers import leaving_nothing
@@ -74,13 +75,11 @@ def exporting(
     for plant in {plant.mesh: plant for plant in Plant.among(trees)}.values():
         follow_edits(plant)
     try:
-        with draft_folder(path) as draft, paused(), leaving_nothing():
+        with writing(path), draft_folder(path) as draft, paused(), leaving_nothing():
             notes, editable = yield from _draft(scene, trees, path, draft, options)
             yield "putting the files in place"
             textures = texture_folder(draft / path.name).glob("*")
             written, kept = publish(draft, path, editable.union(textures), claim)
-    except OSError as error:
-        raise ExportError(f"Could not write '{path}': {error.strerror}.") from error
     except RuntimeError as error:
         lines = str(error).strip().splitlines()
         cause = next(line for line in reversed(lines) if line and not line.startswith("Location:"))
@@ -161,6 +160,7 @@ def _draft(
     yield "making the levels" if options.lods else "reading the plants"
     planting = planting_of(list(trees), scene) if any(map(is_planted, trees)) else None
     with ExitStack() as undo:
+        undo.callback(forget)  # An edited tree is meshed once, for its levels and for the notes.
         held_year = None if _is_shaded(path, options) else present_year(scene, trees)
         if held_year is not None:
             trees = {obj: trees[obj] for obj in trees if is_showing(obj, held_year)} or trees
@@ -168,7 +168,8 @@ def _draft(
             chains = _prototype_chains(planting, options, undo)
             matrices = [prototype.stance for prototype in planting.prototypes]
         else:
-            chains = chains_of(trees, options, undo, is_forest=False)
+            with keeping():
+                chains = chains_of(trees, options, undo, is_forest=False)
             chains = _plainly_named(chains) if TARGETS[options.target].plain_names else chains
             matrices = [chain.tree.metric_matrix(scene) for chain in chains]
         wind, flutter = scene_wind(scene), planting.display.flutter if planting else None
@@ -176,7 +177,7 @@ def _draft(
         job = ExportJob(Stage(undo), options, held_year, *air, draft / path.name, flutter)
         materials = StagedMaterials(job.stage, job.drafted, held_year, job.target)
         yield "preparing meshes and materials"
-        with job.stage.as_context():
+        with job.stage.as_context(), keeping():
             staged = stage_trees(job, materials, chains, matrices)
             leave_out_uv_maps(job, staged)
         yield "working out the motion"

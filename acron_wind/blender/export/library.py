@@ -1,12 +1,13 @@
 """Exporting many trees, a file each, in a run that can be split up, killed and resumed."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import bpy
 from bpy.types import Scene
 
-from ...errors import AcronError, ExportError
+from ...export.batches import Outcome, outcome_of
 from ...export.options import ExportOptions
 from ...export.publishing import ledger_entry, short_hash
 from ...trees.recipe import Recipe
@@ -19,15 +20,10 @@ from .job import present_names
 
 def export_library(
     scene: Scene, recipes: dict[Path, Recipe], options: ExportOptions
-) -> Iterator[tuple[Path, str | AcronError]]:
+) -> Iterator[tuple[Path, Outcome]]:
     """Yields each model with what became of it. One that fails does not stop the others."""
     for path, recipe in recipes.items():
-        try:
-            yield path, _export_once(scene, recipe, path, options)
-        except AcronError as error:
-            yield path, error
-        except OSError as error:
-            yield path, ExportError(f"Could not write in '{path.parent}': {error.strerror}.")
+        yield path, outcome_of(path, partial(_export_once, scene, recipe, path, options))
 
 
 def _export_once(scene: Scene, recipe: Recipe, path: Path, options: ExportOptions) -> str:

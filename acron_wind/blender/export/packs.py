@@ -1,11 +1,13 @@
 """Giving a whole folder of models their wind."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import bpy
 
 from ...errors import AcronError
+from ...export.batches import Outcome, outcome_of
 from ...export.options import ExportOptions
 from ...trees.recipe import Recipe
 from ...wind import Wind
@@ -47,26 +49,28 @@ def plan_pack(source: Path, out: Path, suffix: str) -> dict[Path, Path]:
 
 def convert_pack(
     plan: dict[Path, Path], recipe: Recipe, real_height: float, wind: Wind, options: ExportOptions
-) -> Iterator[tuple[Path, str | AcronError]]:
+) -> Iterator[tuple[Path, Outcome]]:
     """Yields each model with what became of it. It empties the open file."""
     for model, path in plan.items():
-        bpy.ops.wm.read_homefile(use_empty=True)
-        scene = active_scene()
-        write_section(wind_settings(scene), wind)
-        try:
-            _import(model)
-            objects = [obj for obj in scene.objects if obj.type == "MESH"]
-            swaying = add_wind(scene, objects, recipe, real_height)
-            plants = {obj: present_names(obj) for obj in swaying}
-            own = {
-                "lods": options.lods or any(Plant(obj).level for obj in plants),
-                "collider": options.collider or any(Plant(obj).colliders for obj in plants),
-            }
-            notes = export_trees(scene, plants, path, options.changed(own)).notes
-        except AcronError as error:
-            yield model, error
-        else:
-            yield model, ". ".join(["written", *notes])
+        convert = partial(_convert, model, path, recipe, real_height, wind, options)
+        yield model, outcome_of(path, convert)
+
+
+def _convert(
+    model: Path, path: Path, recipe: Recipe, real_height: float, wind: Wind, options: ExportOptions
+) -> str:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    scene = active_scene()
+    write_section(wind_settings(scene), wind)
+    _import(model)
+    objects = [obj for obj in scene.objects if obj.type == "MESH"]
+    swaying = add_wind(scene, objects, recipe, real_height)
+    plants = {obj: present_names(obj) for obj in swaying}
+    own = {
+        "lods": options.lods or any(Plant(obj).level for obj in plants),
+        "collider": options.collider or any(Plant(obj).colliders for obj in plants),
+    }
+    return ". ".join(["written", *export_trees(scene, plants, path, options.changed(own)).notes])
 
 
 def _import(model: Path) -> None:

@@ -5,6 +5,7 @@ A tree there has drafts of its textures, and paints the full ones as it arrives.
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 from uuid import UUID, uuid5
@@ -13,7 +14,8 @@ import bpy
 from bpy.types import Object
 
 from ...errors import AcronError, ExportError
-from ...export.publishing import draft_folder, ledger_entry, short_hash
+from ...export.batches import Outcome, outcome_of
+from ...export.publishing import draft_folder, ledger_entry, short_hash, writing
 from ...trees import Species
 from ...trees.recipe import GROWTH_VERSION, Recipe
 from ...trees.species.groups import OWN_GROUP
@@ -33,26 +35,27 @@ _NAMESPACE = UUID("6d1c0f6e-52a4-4c0b-9b7d-0ac20e71d5a1")
 """Libraries keep the catalogues' ids, which come from this and their paths."""
 
 
-def write_assets(sources: list[str], folder: Path) -> Iterator[tuple[Path, str | AcronError]]:
+def write_assets(sources: list[str], folder: Path) -> Iterator[tuple[Path, Outcome]]:
     """Yields each file with what became of it. One that fails does not stop the others."""
     known = {
         file: (name, group)
         for group, files in species_groups().items()
         for name, file in files.items()
     }
-    for source, file in [(source, species_file(source)) for source in sources]:
+    files = [(source, species_file(source)) for source in sources]
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    for source, file in files:
         name, group = known.get(file, (file.stem, OWN_GROUP))
         path = folder / f"{name}.blend"
-        try:
-            species = load_species(source)
-            folder.mkdir(parents=True, exist_ok=True)
-            for catalogue in (LIBRARY_NAME, f"{LIBRARY_NAME}/{group}"):
-                _add_catalogue(folder, catalogue)
-            yield path, _write_once(species, group, file.with_suffix(".png"), path)
-        except AcronError as error:
-            yield path, error
-        except OSError as error:
-            raise ExportError(f"Could not write in '{folder}': {error.strerror}.") from error
+        yield path, outcome_of(path, partial(_write_asset, source, group, path))
+
+
+def _write_asset(source: str, group: str, path: Path) -> str:
+    species = load_species(source)
+    for catalogue in (LIBRARY_NAME, f"{LIBRARY_NAME}/{group}"):
+        _add_catalogue(path.parent, catalogue)
+    return _write_once(species, group, species_file(source).with_suffix(".png"), path)
 
 
 def _catalogue_id(catalogue: str) -> str:

@@ -1,13 +1,12 @@
 """Saving a tree's settings, images and leaf object as a species."""
 
-from contextlib import suppress
 from dataclasses import replace
 from glob import escape
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ...core.steps import Steps, finished
 from ...errors import AcronError, ExportError, ParameterError
+from ...export.publishing import draft_folder, writing
 from ...trees import Species
 from ...trees.growth.crown import height_at_age
 from ...trees.meshing.surface import BARK, FOLIAGE
@@ -62,8 +61,6 @@ def save_species(species: Species, title: str, overwrite: bool = False) -> Steps
     path = library_folder() / (name + (BUNDLE_SUFFIX if species.looks else ".toml"))
     content = _content(species, path)
     thumbnail = yield from _thumbnail(species)
-    with suppress(OSError):  # Writing then says why.
-        path.parent.mkdir(parents=True, exist_ok=True)
     _write(thumbnail, path.with_suffix(".png"))
     _write(content, path)
     for other in set(earlier) - {path}:
@@ -105,9 +102,6 @@ def _content(species: Species, path: Path) -> bytes:
 
 
 def _write(content: bytes, path: Path) -> None:
-    try:
-        with TemporaryDirectory(prefix=".acron-", dir=path.parent) as folder:
-            (draft := Path(folder) / "species").write_bytes(content)
-            draft.replace(path)
-    except OSError as error:
-        raise ExportError(f"Could not write '{path}': {error.strerror}.") from error
+    with writing(path), draft_folder(path) as folder:
+        (draft := folder / "species").write_bytes(content)
+        draft.replace(path)

@@ -14,8 +14,12 @@ import numpy as np
 from bpy.types import Attribute, Mesh
 
 from ...core.arrays import Bools, Floats, Ints, norm, sum_by
+from ...core.keeping import kept
 from ...core.transforms import transformed
+from ...skeleton import Skeleton
+from ...trees.meshing.builder import TreeMesh
 from ...trees.meshing.surface import Surface
+from ...trees.recipe import Recipe
 from ...wind import Binding
 from ..data import meshes
 from ..data.objects import materials_of
@@ -136,7 +140,7 @@ class MeshEdits:
 
     def __init__(self, tree: Plant) -> None:
         self._tree, (self._skeleton, self._binding) = tree, tree.record.arrays()
-        self._grown = tree.record.recipe.make_mesher().mesh(self._skeleton)
+        self._grown = _as_grown(tree.record.recipe, self._skeleton)
         finest = (part for part in tree.parts if not part.level and is_bound(part.mesh))
         self._pieces = [_Piece.of(part, tree, self._grown.surface) for part in finest]
         self._source = np.concatenate([piece.source for piece in self._pieces])
@@ -268,6 +272,11 @@ def _twins(grown: Floats, grown_rows: Binding, rest: Floats, rows: Binding) -> I
     distinct, same = np.unique(places(rest, rows), axis=0, return_inverse=True)
     twins: Ints = nearest(places(grown, grown_rows), distinct, 1)[same.ravel(), 0]
     return twins
+
+
+@kept
+def _as_grown(recipe: Recipe, skeleton: Skeleton) -> TreeMesh:
+    return recipe.make_mesher().mesh(skeleton)
 
 
 def _codes(*columns: np.ndarray) -> np.ndarray:

@@ -12,7 +12,8 @@ from bpy.types import ID, Camera, Object, Scene, World
 
 from ...core.arrays import Floats
 from ...core.steps import Steps
-from ...errors import AcronError, ExportError
+from ...errors import AcronError
+from ...export.publishing import writing
 from ..data.images import read_pixels
 from ..data.objects import present
 from ..data.spaces import box_corners
@@ -92,11 +93,9 @@ def render(scene: Scene, path: Path) -> None:
         scene.render.filepath = draft = str(Path(folder) / "picture.png")
         with paused(), bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
             bpy.ops.render.render(write_still=True)
-        try:
+        with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(draft, path)
-        except OSError as error:
-            raise ExportError(f"Could not write '{path}': {error.strerror}.") from error
 
 
 def rendered(scene: Scene) -> Floats:
