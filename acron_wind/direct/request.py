@@ -60,6 +60,15 @@ class Request(NamedTuple):
     on_the_spot: bool = False
 
     @property
+    def is_reversed(self) -> bool:
+        """Whether its gait plays backwards."""
+        return self.direction == "backwards" and self.kind in STRIDING
+
+    def side_for(self, motion: str) -> str:
+        """Its side, if that is said of this kind or gesture."""
+        return self.side * (self.sided == motion)
+
+    @property
     def sentence(self) -> str:
         """In plain English, such as "walks slowly on the spot, and wags its tail"."""
         verb, gesture = self._verb(self.kind), self._verb(self.gesture)
@@ -78,7 +87,7 @@ class Request(NamedTuple):
         return self.gesture if self.gesture == "wave" else ""
 
     def _verb(self, motion: str) -> str:
-        side = f"{self.side} " if self.side and motion == self.sided else ""
+        side = f"{self.side} " if self.side_for(motion) else ""
         if motion == "attack" and self.weapon:
             return f"attacks with its {side}{self.weapon}"
         if side:

@@ -17,7 +17,7 @@ def played(motion: Floats, frames: int, fps: float, settings: Prompting) -> Floa
     time, count = np.arange(frames) / fps, len(motion)
     passes = time / settings.seconds
     if settings.loop:
-        passes *= max(round(passes[-1]), 1) / passes[-1]
+        passes = in_whole_cycles(passes)
     drift = (motion[-1] - motion[0]).mean(axis=0) * [1, 1, 0] * count / (count - 1)
     travel = 0 * drift if _repeats(motion) else drift
     on_the_spot = motion - travel * np.arange(count)[:, None, None] / count
@@ -49,6 +49,17 @@ def steadied(rest: Floats, motion: Floats) -> Floats:
     return _periodic(motion, np.interp(np.arange(len(motion)) / len(motion), share, passes))
 
 
+def in_whole_cycles(cycles: Floats) -> Floats:
+    """(frames,) cycles done, at the nearest pace that ends on a whole one."""
+    paced: Floats = cycles * (max(round(cycles[-1]), 1) / cycles[-1])
+    return paced
+
+
+def fading(time: Floats) -> Floats:
+    """(frames,) from 1 to 0, for taking a motion's first pose out of its start."""
+    return smoothstep(min(EASE_SECONDS, time[-1]), 0, time)
+
+
 def _repeats(motion: Floats) -> bool:
     strides = norm(np.diff(motion, axis=0)).mean(axis=1)
     return bool(norm(motion[-1] - motion[0]).mean() < SEAM * np.quantile(strides, 0.7))
@@ -66,6 +77,5 @@ def _periodic(motion: Floats, passes: Floats) -> Floats:
 
 
 def _from_rest(offsets: Floats, time: Floats) -> Floats:
-    fade = smoothstep(min(EASE_SECONDS, time[-1]), 0, time)
-    eased: Floats = offsets - offsets[0] * fade[:, None, None]
+    eased: Floats = offsets - offsets[0] * fading(time)[:, None, None]
     return eased

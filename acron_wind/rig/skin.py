@@ -12,6 +12,13 @@ WEIGHT_STEPS = 255
 """Engines keep a weight in a byte."""
 
 
+def less_the_fifth(weight: Floats) -> Floats:
+    """(points, 5 or more) with four left in each row, so that a bone fades out before it is
+    dropped. None is quite 0, and the rows no longer sum to 1."""
+    faded: Floats = np.maximum(weight - np.partition(weight, -5, axis=1)[:, -5, None], 0) + 1e-12
+    return faded
+
+
 class Skin(NamedTuple):
     joint: Ints
     """(points, up to 4)"""

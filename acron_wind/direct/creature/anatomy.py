@@ -43,6 +43,11 @@ def chains_of(*names: str) -> Ints:
     return np.array([n for n, chain in enumerate(CHAINS) if {chain, chain[:-2]} & {*names}], int)
 
 
+def among(chains: Ints) -> Bools:
+    """(chains,) whether each is one of these."""
+    return np.isin(np.arange(len(CHAINS)), chains)
+
+
 def bones_of(chain: int) -> slice:
     return slice(FIRST[chain], LAST[chain] + 1)
 
@@ -72,7 +77,7 @@ class Anatomy(NamedTuple):
         for name, line in joints.items():
             bones = bones_of(CHAINS.index(name))
             start[bones], end[bones] = line[:-1], line[1:]
-        stands = np.isin(np.arange(len(CHAINS)), chains_of(*legs))
+        stands = among(chains_of(*legs))
         return cls(start, end, np.zeros(BONES), np.isin(CHAINS, list(joints)), stands)
 
     @property
@@ -86,9 +91,13 @@ class Anatomy(NamedTuple):
         return np.flatnonzero(self.has[CHAIN_OF])
 
     @property
+    def bone_lengths(self) -> Floats:
+        return norm(self.end - self.start)
+
+    @property
     def lengths(self) -> Floats:
         """(chains,)"""
-        lengths: Floats = np.add.reduceat(norm(self.end - self.start), FIRST)
+        lengths: Floats = np.add.reduceat(self.bone_lengths, FIRST)
         return lengths
 
     def mirrored(self) -> Self:

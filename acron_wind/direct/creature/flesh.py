@@ -12,6 +12,7 @@ from ...core.graphs import components
 from ...core.groups import extreme_by, mean_by
 from ...core.rotations import turned
 from ...rig import Skin
+from ...rig.skin import less_the_fifth
 from ..learned.net import ArrayNet
 from ..shell import Shell, distinct_pairs
 from .anatomy import CHAIN_OF, LAST, TAIL, Anatomy
@@ -48,8 +49,7 @@ class Flesh:
         if is_rigid.any():
             part = np.unique(shell.part[is_rigid], return_inverse=True)[1]
             weight[is_rigid] = mean_by(part, weight[is_rigid])[part]
-        # Less the fifth, so that a bone fades out before it is dropped.
-        weight = np.maximum(weight - np.partition(weight, -5, axis=1)[:, -5, None], 0) + 1e-12
+        weight = less_the_fifth(weight)
         return cls(anatomy, point, edges, weight / weight.sum(axis=1, keepdims=True))
 
     @property

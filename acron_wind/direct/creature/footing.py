@@ -5,7 +5,7 @@ import numpy as np
 from ...core.arrays import UP, Bools, Floats, share_within
 from ...core.groups import mean_by
 from ...core.polylines import along
-from .anatomy import CHAIN_OF, CHAINS, HEAD, LAST, NECK, RANK, SPINE, Anatomy
+from .anatomy import CHAIN_OF, CHAINS, HEAD, LAST, NECK, RANK, SPINE, Anatomy, among
 from .flesh import Flesh
 from .posing import Marks, Motion, reach
 
@@ -58,7 +58,7 @@ def above_ground(flesh: Flesh, motion: Motion) -> Motion:
         if len(sunk := np.flatnonzero(is_free & (depth.max(axis=0) > 1e-3))):
             ends = Marks.at_ends(anatomy, LAST[sunk])
             wanted = ends.places(motion) + depth[:, sunk, None] * UP
-            motion = reach(motion, ends, wanted, _give(np.isin(np.arange(len(CHAINS)), sunk)))
+            motion = reach(motion, ends, wanted, _give(among(sunk)))
     return motion
 
 

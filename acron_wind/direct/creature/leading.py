@@ -9,9 +9,9 @@ from ..learned.net import ArrayNet
 from ..learned.proxy import choose_anchors
 from ..request import Request
 from ..splines import through
-from ..timing import EASE_SECONDS
+from ..timing import fading
 from .acting import act, leads_for
-from .anatomy import CHAIN_OF, IS_LIMB, LAST
+from .anatomy import CHAIN_OF, IS_LIMB, LAST, Anatomy
 from .flesh import Flesh
 from .footing import above_ground
 from .posing import Marks, Motion, reach, sampled, upright
@@ -45,6 +45,17 @@ class Guides(NamedTuple):
         mean: Floats = self.offsets.mean(axis=1)
         return mean
 
+    @property
+    def paths(self) -> Floats:
+        return self.point + self.offsets
+
+    def marks(self, anatomy: Anatomy) -> Marks:
+        return Marks.skinned(anatomy, self.weight, self.point)
+
+    def free_legs(self, anatomy: Anatomy) -> Bools:
+        """(legs,) that no guide holds."""
+        return ~np.isin(anatomy.legs, self.chain)
+
 
 def led(
     net: ArrayNet, flesh: Flesh, request: Request, guides: Guides, fps: float, seed: int
@@ -77,8 +88,7 @@ def from_rest(motion: Motion, fps: float, and_back: bool = False) -> Motion:
     if and_back:
         backwards = slice(None, None, -1)
         motion = from_rest(motion.at(backwards), fps).at(backwards)
-    time = np.arange(len(motion.shift)) / fps
-    fade = smoothstep(min(EASE_SECONDS, time[-1]), 0, time)
+    fade = fading(np.arange(len(motion.shift)) / fps)
     undo = upright(mix(np.eye(3), motion.rotation[0].swapaxes(1, 2), fade[:, None, None, None]))
     shift = motion.shift - np.outer(fade, motion.shift[0])
     return Motion(motion.rotation @ undo, shift, motion.planted)
@@ -86,13 +96,12 @@ def from_rest(motion: Motion, fps: float, and_back: bool = False) -> Motion:
 
 def landed(flesh: Flesh, motion: Motion, guides: Guides) -> Motion:
     """With the guides on their paths."""
-    marks = Marks.skinned(flesh.anatomy, guides.weight, guides.point)
-    return reach(motion, marks, guides.point + guides.offsets, _GIVE, HIPS_GIVE)
+    return reach(motion, guides.marks(flesh.anatomy), guides.paths, _GIVE, HIPS_GIVE)
 
 
 def landed_on_ground(flesh: Flesh, motion: Motion, guides: Guides) -> Motion:
     """Its other feet keep to their own tracks meanwhile, so that the body gives and not they."""
-    if not (is_free := ~np.isin(flesh.anatomy.legs, guides.chain)).any():
+    if not (is_free := guides.free_legs(flesh.anatomy)).any():
         return landed(flesh, above_ground(flesh, landed(flesh, motion, guides)), guides)
     tracks = flesh.soles.places(motion)[:, is_free]
     for _ in range(2):
@@ -103,7 +112,7 @@ def landed_on_ground(flesh: Flesh, motion: Motion, guides: Guides) -> Motion:
 def balanced(flesh: Flesh, motion: Motion, guides: Guides) -> Motion:
     """Landed too, and standing still on its other feet, with its weight over them."""
     anatomy = flesh.anatomy
-    if not (is_standing := ~np.isin(anatomy.legs, guides.chain)).any():
+    if not (is_standing := guides.free_legs(anatomy)).any():
         return landed(flesh, motion, guides)
     feet, soles = LAST[anatomy.legs[is_standing]], flesh.soles.rest[is_standing]
     lift = norm(guides.offsets[:, anatomy.stands[guides.chain]]).max(axis=1, initial=0)
@@ -118,6 +127,6 @@ def balanced(flesh: Flesh, motion: Motion, guides: Guides) -> Motion:
 def _with_feet(
     flesh: Flesh, motion: Motion, guides: Guides, legs: Bools, tracks: Floats, give: Floats
 ) -> Motion:
-    marks = Marks.skinned(flesh.anatomy, guides.weight, guides.point)
+    marks = guides.marks(flesh.anatomy)
     marks = marks._replace(lever=np.vstack([marks.lever, flesh.soles.lever[legs]]))
-    return reach(motion, marks, np.hstack([guides.point + guides.offsets, tracks]), give, HIPS_GIVE)
+    return reach(motion, marks, np.hstack([guides.paths, tracks]), give, HIPS_GIVE)

@@ -7,11 +7,12 @@ import numpy as np
 
 from ...core.arrays import TAU, Floats, mix, norm, path_length
 from ..learned.net import ArrayNet
-from ..request import ON_FOOT, STRIDING, Request
+from ..request import ON_FOOT, Request
 from ..settings import Prompting
+from ..timing import in_whole_cycles
 from .abilities import is_grounded
 from .acting import act
-from .anatomy import CHAIN_OF, FIRST, IS_LIMB, LAST, PARENT, SPINE, chains_of
+from .anatomy import CHAIN_OF, FIRST, IS_LIMB, LAST, PARENT, SPINE, among, chains_of
 from .flesh import Flesh
 from .footing import above_ground, at_rest_on_ground, planted, stride_of
 from .leading import from_rest
@@ -48,12 +49,17 @@ class Player:
         """Frames."""
         return self._period(self._cycle[1])
 
+    @property
+    def cycles(self) -> Floats:
+        """(frames,) how many it has done, at its own pace."""
+        return np.arange(self.frames) / self.period
+
     def on_the_spot(self) -> Motion:
-        return self._at(np.arange(self.frames) / self.period)
+        return self._at(self.cycles)
 
     def ahead(self) -> Motion:
-        way = np.arange(self.frames) / self.period * self.stride
-        return Course.straight(-way if self._is_reversed else way).carry(self.on_the_spot())
+        way = self.cycles * self.stride
+        return Course.straight(-way if self.request.is_reversed else way).carry(self.on_the_spot())
 
     def along(self, leader: Marks, route: Floats) -> Motion:
         """With one mark led by (frames, 3) offsets."""
@@ -66,7 +72,7 @@ class Player:
         cycles, scale = striding(course.steps, self.stride, self.period)
         cycles = cycles if kind in ON_FOOT else np.cumsum(course.steps) / self.stride
         if self.settings.loop:
-            cycles *= max(round(cycles[-1]), 1) / cycles[-1]
+            cycles = in_whole_cycles(cycles)
         if kind not in ON_FOOT:
             return course.carry(self._at(cycles))
         motion = course.carry(self._at(cycles, scale))
@@ -87,8 +93,7 @@ class Player:
         own, bones = sampled(cycle, places, loops=True).rotation, np.isin(CHAIN_OF, chains)
         base, rotation = PARENT[FIRST[chains[0]]], motion.rotation.copy()
         rotation[:, bones] = rotation[:, [base]] @ own[:, [base]].swapaxes(2, 3) @ own[:, bones]
-        is_busy = np.isin(np.arange(motion.planted.shape[1]), chains)
-        return Motion(rotation, motion.shift, motion.planted & ~is_busy)
+        return Motion(rotation, motion.shift, motion.planted & ~among(chains))
 
     @property
     def loop_advice(self) -> str:
@@ -106,10 +111,6 @@ class Player:
         frames = round(strides * self.period)
         return f"The path is too long for this gait, which would take about {frames:,} frames."
 
-    @property
-    def _is_reversed(self) -> bool:
-        return self.request.direction == "backwards" and self.request.kind in STRIDING
-
     def _natural(self, seconds: float) -> float:
         """Frames."""
         pace = TEMPOS[self.request.tempo] * self.settings.seconds / Prompting().seconds
@@ -124,7 +125,9 @@ class Player:
         cycle, _ = self._cycle
         count = len(cycle.shift)
         if self.request.kind != "fall":
-            motion = sampled(cycle, cycles * count * (-1 if self._is_reversed else 1), loops=True)
+            motion = sampled(
+                cycle, cycles * count * (-1 if self.request.is_reversed else 1), loops=True
+            )
         elif self.settings.loop:
             motion = sampled(cycle, (count - 1) * np.sin(np.linspace(0, TAU / 2, self.frames)) ** 2)
         else:
@@ -140,7 +143,7 @@ class Player:
     @cached_property
     def _gesture(self) -> tuple[Motion, float]:
         asked = Request(gesture=self.request.gesture, strength=self.request.strength)
-        side = self.request.side * (self.request.sided == asked.gesture)
+        side = self.request.side_for(asked.gesture)
         return act(self.net, self.flesh.anatomy, asked._replace(side=side), self.seed)
 
     @cached_property
@@ -152,7 +155,7 @@ class Player:
             is_let_down = (IS_LIMB & ~anatomy.stands & anatomy.stands.any())[CHAIN_OF, None, None]
             rotation = np.where(is_let_down, upright(motion.rotation.mean(axis=0)), np.eye(3))
             return Motion(rotation[None], np.zeros((1, 3)), anatomy.stands[None]), seconds
-        side = request.side * (request.sided == request.kind)
+        side = request.side_for(request.kind)
         beat = "vertically" * (request.kind == "swim" and flesh.has_flukes)
         asked = request._replace(gesture="", side=side, direction=beat)
         cycle, seconds = act(self.net, anatomy, asked, self.seed)

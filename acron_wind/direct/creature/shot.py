@@ -52,13 +52,10 @@ def animate(
         take: Result = mesh.skinned(*_rigged(flesh, motion, space, job.fps), lands)
     else:
         take = as_shapes(mesh, flesh, motion, space, lands)
-    note = (
-        player.route_advice(guides.route)
-        if is_routed
-        else ""
-        if guides.are_moving
-        else player.loop_advice
-    )
+    if is_routed:
+        note = player.route_advice(guides.route)
+    else:
+        note = "" if guides.are_moving else player.loop_advice
     return replace(take, understood=request.sentence, creature=finding.description, note=note)
 
 
@@ -74,7 +71,7 @@ def _is_route(request: Request, guides: Guides) -> bool:
 def _feasible(request: Request, settings: Prompting, guides: Guides, is_routed: bool) -> Request:
     """Without the words that its guides or a loop overrule, so that the panel tells the truth."""
     stays = request.on_the_spot or settings.loop or len(guides.point)
-    if stays and not (request.direction == "backwards" and request.kind in STRIDING):
+    if stays and not request.is_reversed:
         request = request._replace(direction="")
     if guides.are_moving and (request.kind in STRIDING or not is_routed):
         request = request._replace(tempo="")
@@ -124,7 +121,7 @@ def _unguided(player: Player, space: Space) -> Motion:
     if player.stride and request.direction not in ("left", "right"):
         return player.ahead()
     ways = {"left": -space.turn[0], "right": space.turn[0], "backwards": -FORWARDS}
-    way = np.arange(player.frames) / player.period * (player.stride or GLIDE)
+    way = player.cycles * (player.stride or GLIDE)
     route = np.outer(way, ways.get(request.direction, FORWARDS))
     return player.along(Marks.at_ends(anatomy, LAST[:1]), route)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.arrays import Floats, dot, norm, smoothstep
+from ...core.arrays import Floats, dot, smoothstep
 from ...core.polylines import project
 from .anatomy import BONES, Anatomy, bones_of
 
@@ -29,7 +29,7 @@ def bone_weights(anatomy: Anatomy, point: Floats, share: Floats) -> Floats:
     weight = np.zeros((len(point), BONES), np.float32)
     for chain in np.flatnonzero(anatomy.has).tolist():
         bones, rows = bones_of(chain), np.flatnonzero(share[:, chain])
-        length, girth = norm(anatomy.end - anatomy.start)[bones], anatomy.girth[bones]
+        length, girth = anatomy.bone_lengths[bones], anatomy.girth[bones]
         along, distance = _nearest(anatomy, chain, point[rows])
         # Inside a bend two bones are about as near, and the place must not jump between them.
         least = distance.min(axis=1, keepdims=True)

@@ -31,7 +31,7 @@ class Course(NamedTuple):
     @classmethod
     def along(cls, anatomy: Anatomy, leader: Marks, offsets: Floats, is_backing: bool) -> Self:
         """One mark goes by (frames, 3) offsets, and the rest of the body comes after it."""
-        has_legs, step = anatomy.stands.any(), np.diff(offsets, axis=0, prepend=offsets[:1])
+        has_legs, step = anatomy.stands.any(), _steps(offsets)
         (start,) = leader.rest
         lead = anatomy.start[0, 1] - start[1]
         tow, way = max(lead, LEAST_TOW) if has_legs else LEAST_TOW / 3, np.cumsum(norm(step))
@@ -55,13 +55,12 @@ class Course(NamedTuple):
         turn = turn @ matrices_of_turns(
             (pitch * first * (not is_upright))[..., None] * np.eye(3)[0]
         )
-        still = Motion(turn, 0 * offsets, np.zeros((len(offsets), 0), bool))
-        return cls(turn, start + offsets - leader.places(still)[:, 0])
+        return cls(turn, start + offsets - cls(turn, 0 * offsets).places(leader)[:, 0])
 
     @property
     def steps(self) -> Floats:
         """(frames,) how far the hips have come since the frame before."""
-        return norm(np.diff(self.shift, axis=0, prepend=self.shift[:1]))
+        return norm(_steps(self.shift))
 
     def carry(self, motion: Motion) -> Motion:
         shift = turned(self.turn[:, 0], motion.shift) + self.shift
@@ -69,8 +68,11 @@ class Course(NamedTuple):
 
     def heights(self, marks: Marks) -> Floats:
         """(frames, marks) how far it raises each."""
-        still = Motion(self.turn, self.shift, np.zeros((len(self.shift), 0), bool))
-        return marks.places(still)[..., 2] - marks.rest[:, 2]
+        return self.places(marks)[..., 2] - marks.rest[:, 2]
+
+    def places(self, marks: Marks) -> Floats:
+        """(frames, marks, 3) on a creature that keeps still."""
+        return marks.places(Motion(self.turn, self.shift, np.zeros((len(self.shift), 0), bool)))
 
 
 def striding(steps: Floats, stride: float, frames_a_stride: float) -> tuple[Floats, Floats]:
@@ -90,6 +92,11 @@ def in_leaps(route: Floats, is_aloft: Bools) -> Floats:
     way = distances(route)
     places = flown / flown[-1] * way[-1] if flown[-1] else way
     return along(way, route, places)
+
+
+def _steps(path: Floats) -> Floats:
+    """(frames, 3) from the frame before. The first is 0."""
+    return np.diff(path, axis=0, prepend=path[:1])
 
 
 def _spread(values: Floats) -> Floats:

@@ -31,7 +31,8 @@ def squared(point: Floats, heading: float, within: float) -> float:
 
 def _asymmetry(point: Floats, headings: Floats) -> Floats:
     """For each heading: how much farther a mirrored point is from the rest than it was itself."""
-    point = ((point - frame_of(point)[0]) / frame_of(point)[1]).astype("f")
+    origin, size = frame_of(point)
+    point = ((point - origin) / size).astype("f")
     probe, rest = point[:96], point[96:]
 
     def gap(places: Floats) -> float:
