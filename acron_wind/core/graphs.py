@@ -4,6 +4,9 @@ import numpy as np
 
 from .arrays import Floats, Ints, ragged, starts
 
+NARROW_FRONT = 300
+"""Nodes. A search takes about as long over this many as over one."""
+
 
 def tops(parent: Ints) -> Ints:
     """Each node's root. A node under a cycle gets some node of that cycle."""
@@ -54,6 +57,7 @@ class Paths:
         self._first = starts(self._degree)
         self._edge, self._beyond = order // 2, edges.ravel()[order ^ 1]
         self._length = length[self._edge]
+        self._stride = 3 * float(length.mean()) if len(length) else 0.0
 
     def from_sources(
         self, sources: Ints, head_start: Floats | float = 0.0, within: Floats | float = np.inf
@@ -62,13 +66,21 @@ class Paths:
         distance, arrival = np.full(len(self._degree), within), np.full(len(self._degree), -1)
         distance[sources], front = head_start, sources
         while len(front):
-            row, rank = ragged(self._degree[front])
-            slot = self._first[front][row] + rank
-            node, offer = self._beyond[slot], distance[front][row] + self._length[slot]
-            is_nearer = offer < distance[node] * (1 - 1e-4)
-            node, offer, slot = node[is_nearer], offer[is_nearer], slot[is_nearer]
+            # As in Meyer and Sanders's delta-stepping, the far part of a wide front waits. It
+            # would else be overtaken by shorter ways, and be gone over again dozens of times.
+            so_far = distance.take(front)
+            is_due = (so_far <= so_far.min() + self._stride) | (len(front) <= NARROW_FRONT)
+            row, rank = ragged(self._degree.take(due := front[is_due]))
+            slot = self._first.take(due).take(row) + rank
+            node, offer = (
+                self._beyond.take(slot),
+                so_far[is_due].take(row) + self._length.take(slot),
+            )
+            nearer = np.flatnonzero(offer < distance.take(node) * (1 - 1e-4))
+            node, offer, edge = node[nearer], offer[nearer], self._edge[slot[nearer]]
             np.minimum.at(distance, node, offer)
             wins = offer == distance[node]
-            arrival[node[wins]] = self._edge[slot[wins]]
-            front = node[arrival[node] == self._edge[slot]]
+            arrival[node[wins]] = edge[wins]
+            waiting = front[~is_due & (distance.take(front) == so_far)]
+            front = np.concatenate([node[arrival[node] == edge], waiting])
         return distance, arrival

@@ -26,7 +26,8 @@ def fit(
 ) -> Floats:
     """(frames, nodes, 4, 3) transforms, by the first compromise that stretches little enough."""
     graph, shell = mesh.graph, mesh.shell
-    ends = np.random.default_rng(0).permutation(sides(shell.triangles))[:EDGES]
+    rows = np.random.default_rng(0).permutation(shell.triangles.size)[:EDGES]
+    ends = sides(shell.triangles)[rows]
     to_edges = graph.rows(ends[:, 0]) - graph.rows(ends[:, 1])
     length = edge_lengths(shell.position, ends)
     trial = np.random.default_rng(0).permutation(len(places))[:TRIAL_FRAMES]
@@ -37,9 +38,9 @@ def fit(
         if (np.abs(change).max(axis=0) > MOST_STRETCH).mean() <= STRETCHED_SHARE:
             break
     batches = []
-    for rows in (slice(start, start + BATCH) for start in range(0, len(places), BATCH)):
-        progress(rows.start / len(places))
-        batches.append(solve(places[rows], mesh.offsets[rows]))
+    for frames in (slice(start, start + BATCH) for start in range(0, len(places), BATCH)):
+        progress(frames.start / len(places))
+        batches.append(solve(places[frames], mesh.offsets[frames]))
     return np.concatenate(batches)
 
 

@@ -10,7 +10,9 @@ import numpy as np
 
 from ..core.arrays import UP, Floats, Ints, nearest_rotations, ragged, sum_by
 from ..core.rotations import continuous, quaternions_of
+from ..core.threads import Progress
 from ..rig import Clip, Rig, Skin
+from ..rig.skin import less_the_fifth
 from .shell import Shell
 
 NODES = 140
@@ -64,8 +66,7 @@ class DeformationGraph:
         joint, weight = np.zeros((len(self.position), 5), int), np.zeros((len(self.position), 5))
         kept, slot = order[rank < 5], rank[rank < 5]
         joint[points[kept], slot], weight[points[kept], slot] = node[kept] + 1, weights[kept]
-        # Less the fifth, so that a bone fades out before it is dropped.
-        weight = weight[:, :4] - weight[:, 4:] + 1e-12
+        weight = less_the_fifth(weight)[:, :4]
         skin = Skin(joint[:, :4], weight / weight.sum(axis=1, keepdims=True))
 
         root = np.vstack([self.centre.mean(axis=0), np.eye(3)])
@@ -81,18 +82,20 @@ def levers(offset: Floats) -> Floats:
     return np.concatenate([np.ones_like(offset[..., :1]), offset], axis=-1)
 
 
-def make_graph(shell: Shell) -> DeformationGraph:
+def make_graph(shell: Shell, progress: Progress = lambda _share: None) -> DeformationGraph:
     """Each node goes to the point that is farthest, along the surface, from those before it."""
     count = len(shell.position)
     distance: Floats = np.full(count, np.inf)
     cell = np.zeros(count, np.int64)
     nodes: list[Ints] = []
     while len(nodes) < NODES and distance.max() > FINEST:
+        progress(0.4 * len(nodes) / NODES)
         nodes.append(np.array([distance.argmax()]))
         nearer, _ = shell.paths.from_sources(nodes[-1], within=distance)
         cell[nearer < distance], distance = len(nodes) - 1, nearer
     radius, reach = max(distance.max(), FINEST), []
     for node in nodes:
+        progress(0.4 + 0.6 * len(reach) / len(nodes))
         distance, _ = shell.paths.from_sources(node, within=OVERLAP * radius)
         moved = np.flatnonzero(distance < OVERLAP * radius)
         reach.append((moved, (1 - (distance[moved] / (OVERLAP * radius)) ** 2) ** 3))

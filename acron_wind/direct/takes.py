@@ -95,6 +95,7 @@ class GuidedMesh:
         self.job, (self._middle, self._size) = job, extent(job.position, job.triangles)
         position = (job.position - self._middle) / self._size
         self.shell = make_shell(position, job.triangles, job.edges)
+        self._progress = progress
         progress(0.05)
         corners = self.shell.point_of[job.anchors.corners]
         anchors = self.anchors = Anchors(corners, job.anchors.weights)
@@ -107,7 +108,7 @@ class GuidedMesh:
 
     @cached_property
     def graph(self) -> DeformationGraph:
-        return make_graph(self.shell)
+        return make_graph(self.shell, lambda share: self._progress(0.2 + 0.1 * share))
 
     @cached_property
     def held(self) -> Floats:

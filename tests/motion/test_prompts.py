@@ -174,6 +174,13 @@ def _changed(**arrays):
     return lambda path: weights.save(path, kept, net.sizes)
 
 
+def test_weights_are_read_once_and_again_when_their_file_changes(tmp_path):
+    weights.save(path := tmp_path / "own.npz", {"a": np.zeros(2)})
+    assert weights.load(path) is weights.load(path)
+    weights.save(path, {"a": np.arange(50.0)})
+    assert weights.load(path).weights["a"][-1] == 49
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [

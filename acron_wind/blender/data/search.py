@@ -1,5 +1,9 @@
 """Nearest points, by Blender's own trees."""
 
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain, count, repeat
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -11,8 +15,7 @@ from ...core.arrays import Floats, Ints
 
 def point_tree(points: Floats) -> KDTree:
     tree = KDTree(len(points))
-    for index, point in enumerate(points.tolist()):
-        tree.insert(point, index)
+    deque(map(tree.insert, _rows(points), count()), maxlen=0)
     tree.balance()
     return tree
 
@@ -21,10 +24,15 @@ def nearest(points: Floats, queries: Floats, k: int) -> Ints:
     """(queries, k) rows of the points."""
     tree = point_tree(points)
     if k == 1:
-        found = [tree.find(query)[1] for query in queries.tolist()]
+        hits: Any = map(tree.find, _rows(queries))
     else:
-        found = [hit[1] for query in queries.tolist() for hit in tree.find_n(query, k)]
-    return np.array(found, np.int64).reshape(-1, k)
+        hits = chain.from_iterable(map(tree.find_n, _rows(queries), repeat(k)))
+    return np.fromiter(map(itemgetter(1), hits), np.int64).reshape(-1, k)
+
+
+def _rows(points: Floats) -> Iterator[tuple[float, ...]]:
+    """A list for each point would keep Python's garbage collector going over them all."""
+    return zip(*points.T.tolist(), strict=True)
 
 
 def places_apart(groups: int, points: Floats) -> Floats:

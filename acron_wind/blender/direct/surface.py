@@ -1,5 +1,6 @@
 """The nearest point on a mesh's triangles."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -22,8 +23,12 @@ class MeshSurface:
         self._position, self._triangles = position, triangles
         self._middle, self._size = extent(position, triangles)
         self._rows = np.flatnonzero(area_vectors(position, triangles).any(axis=1))
-        # Blender searches in single precision.
-        self._search = SurfaceSearch((position - self._middle) / self._size, triangles[self._rows])
+
+    @cached_property
+    def _search(self) -> SurfaceSearch:
+        """Only guides need it. Blender searches in single precision."""
+        position = (self._position - self._middle) / self._size
+        return SurfaceSearch(position, self._triangles[self._rows])
 
     def nearest(self, point: Floats) -> Spot:
         (place,), _, (row,) = self._search((point[None] - self._middle) / self._size)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import replace
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -32,6 +33,7 @@ class TextEncoder:
         self._net = replace(net, weights={**stored, **scaled})
 
     @classmethod
+    @cache
     def load(cls) -> Self:
         return cls(load(WEIGHTS / TEXT_FILE))
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from zipfile import BadZipFile
 from zlib import error as ZlibError
@@ -25,6 +26,16 @@ def save(path: Path, arrays: Mapping[str, Tensor], sizes: Sizes | None = None) -
 
 
 def load(path: Path) -> ArrayNet:
+    """A file is read once, for as long as it stays as it is. Leave its arrays unchanged."""
+    try:
+        status = path.stat()
+        return _read(path, status.st_mtime_ns, status.st_size)
+    except OSError as error:
+        raise AcronError(f"The weights in '{path}' cannot be read: {error.strerror}.") from error
+
+
+@lru_cache(maxsize=6)
+def _read(path: Path, *_version: int) -> ArrayNet:
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             arrays = dict(archive)
@@ -32,8 +43,6 @@ def load(path: Path) -> ArrayNet:
         if header["format"] > FORMAT_VERSION:
             raise AcronError(f"The weights in '{path}' need a newer Acron Wind.")
         sizes = Sizes(**header["sizes"])
-    except OSError as error:
-        raise AcronError(f"The weights in '{path}' cannot be read: {error.strerror}.") from error
     except (BadZipFile, ZlibError, EOFError, ValueError, KeyError, TypeError) as error:
         raise damaged(path, "it is not a whole file of Acron Wind's") from error
     floats = {name: x.astype(np.float32) for name, x in arrays.items() if x.dtype.kind == "f"}
