@@ -19,6 +19,7 @@ from .data.objects import present
 from .data.probes import is_waking
 from .data.updates import Updates
 from .direct import preferences
+from .direct.carrying import follow_applied
 from .export.history import after_importing, after_loading, after_saving, before_saving
 from .falling import following as falling
 from .forest import brushes, live
@@ -53,6 +54,7 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
         return
     updates = Updates.of(depsgraph)
     _follow_plants(updates)
+    follow_applied(updates.objects, updates.blocks)
     tuning.follow_shapers(scene, updates)
     siting.follow_sites(scene, updates)
     if updates.is_relinked:
@@ -99,6 +101,7 @@ def _follow_dependants(updates: Updates, depsgraph: Depsgraph, is_scripted: bool
 
 def _after_reading(*_: object) -> None:
     migrate_file()
+    follow_applied(bpy.data.objects)
     tuning.note_shapers()
     siting.note_sites()
     for plant in Plant.among(bpy.data.objects):

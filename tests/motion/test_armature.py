@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from support.directing import (
+    bar,
     census,
     direct,
     export_fbx,
@@ -195,6 +196,47 @@ def test_a_kept_clip_stays_and_fits_after_the_mesh_has_moved(keep, tmp_path):
     ]
     armature.animation_data.action = clip
     assert length(played(obj, FRAMES) - first - (0, 0, 5)).max() < 1e-5
+
+
+def _apply(obj, _armature):
+    bpy.ops.object.transform_apply()
+
+
+def _set_origin(obj, armature):
+    select(obj)
+    bpy.context.scene.cursor.location = (4, 5, 6)
+    bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
+
+
+def _parent_both(obj, armature):
+    bpy.context.scene.collection.objects.link(root := bpy.data.objects.new("Root", None))
+    root.matrix_basis, obj.matrix_basis = obj.matrix_basis.copy(), root.matrix_basis.copy()
+    obj.parent = armature.parent = root
+
+
+@pytest.mark.parametrize("make", [lambda: flag(3, 4), bar], ids=["flat", "solid"])
+@pytest.mark.parametrize("then", [lambda *_: None, _apply, _set_origin, _parent_both])
+def test_the_motion_goes_along_when_its_mesh_is_placed_afterwards(make, then, tmp_path):
+    pulled(obj := make())
+    rigged()
+    before = played(obj, FRAMES)
+    obj.location, obj.rotation_euler, obj.scale = (3, 1, 2), (0.3, 1, 2), (-1, 2, 0.7)
+    select(obj, armature := obj.modifiers[0].object)
+    matrix = np.array(obj.matrix_world)
+    then(obj, armature)
+    bpy.context.view_layer.update()
+    name, expected = obj.name, before @ matrix[:3, :3].T + matrix[:3, 3]
+    assert length(played(obj, FRAMES) - expected).max() < 1e-4
+    reopen(tmp_path)
+    assert length(played(bpy.data.objects[name], FRAMES) - expected).max() < 1e-4
+
+
+def test_an_edit_of_the_mesh_leaves_the_bones_where_they_are():
+    obj, armature = rigged_flag()
+    place = armature.matrix_world.copy()
+    obj.data.vertices[5].co.z += 0.2
+    bpy.context.view_layer.update()
+    assert armature.matrix_world == place
 
 
 @pytest.mark.parametrize("work", [_rekey, _paint, _constrain, _add_a_hat])

@@ -1,5 +1,7 @@
 """Leaves that are instances, and what Mirror and Array make, sway through a stand-in."""
 
+from functools import partial
+
 import bpy
 import numpy as np
 import pytest
@@ -178,6 +180,90 @@ def test_each_leaf_keeps_a_colour_and_coordinates_of_its_own():
     select(leaves)
     operators.remove_wind()
     assert [m.name for m in bpy.data.materials if "Leaf" in m.name] == ["Green Leaf"]
+
+
+def _reading(tree, kind, output, **settings):
+    node = tree.nodes.new(f"ShaderNode{kind}")
+    for name, value in settings.items():
+        setattr(node, name, value)
+    return node.outputs[output]
+
+
+def _grouped(tree, reading):
+    """The reading is made in a group of its own."""
+    group = bpy.data.node_groups.new("Variation", "ShaderNodeTree")
+    group.interface.new_socket("Value", in_out="OUTPUT", socket_type="NodeSocketFloat")
+    group.links.new(reading(group), group.nodes.new("NodeGroupOutput").inputs[0])
+    return _reading(tree, "Group", 0, node_tree=group)
+
+
+def _glow(*channels):
+    """The leaf's red, green and blue are each what a function makes in its material."""
+    (material := bpy.data.objects["Leaf"].active_material).use_nodes = True
+    tree = material.node_tree
+    colour, glow = (tree.nodes.new(f"ShaderNode{kind}") for kind in ("CombineXYZ", "Emission"))
+    for socket, channel in zip(colour.inputs, channels, strict=False):
+        tree.links.new(channel(tree), socket)
+    tree.links.new(colour.outputs[0], glow.inputs[0])
+    tree.links.new(glow.outputs[0], tree.nodes["Material Output"].inputs[0])
+
+
+def _attribute(kind, name):
+    return lambda tree: _reading(tree, "Attribute", 2, attribute_type=kind, attribute_name=name)
+
+
+def _colours_seen(leaves):
+    """(pixels, 3) from above."""
+    (seen,) = Turntable(leaves, 96, 4, [(0, 80)]).pictures(leaves.data, SUNS[0])
+    return 2 * to_linear(seen[seen[..., 3] > 0.99, :3])
+
+
+def test_a_random_number_within_groups_is_each_leafs_own_and_the_copies_go_again():
+    objects = set_up("faces")
+    inner = partial(_grouped, reading=lambda tree: _reading(tree, "ObjectInfo", "Random"))
+    _glow(partial(_grouped, reading=inner))
+    add_wind(*objects)
+    red = _colours_seen(leaves := bpy.data.objects["Cards Wind"])[:, 0]
+    assert red.std() / red.mean() > 0.35
+    select(leaves)
+    operators.remove_wind()
+    assert sum("Variation" in group.name for group in bpy.data.node_groups) == 2
+
+
+def test_a_material_still_reads_what_nodes_stored_and_the_objects_custom_properties():
+    objects, group = set_up("nodes"), bpy.data.node_groups["Leaves"]
+    kinds = "StoreNamedAttribute", "InputPosition", "GeometryToInstance"
+    store, position, nest = (group.nodes.new(f"GeometryNode{kind}") for kind in kinds)
+    (height := group.nodes.new("ShaderNodeVectorMath")).operation = "DOT_PRODUCT"
+    height.inputs[1].default_value = (0, 0, 0.08)
+    store.domain, store.inputs["Name"].default_value = "INSTANCE", "height"
+    (last,) = (link for link in group.links if link.to_node.type == "GROUP_OUTPUT")
+    chain = last.from_socket, store.inputs[0], store.outputs[0], nest.inputs[0], nest.outputs[0]
+    chain += last.to_socket, position.outputs[0], height.inputs[0], height.outputs[1]
+    for start, end in zip(chain[::2], (*chain[1::2], store.inputs["Value"]), strict=True):
+        group.links.new(start, end)
+    source, bpy.data.objects["Leaf"]["green"] = bpy.data.objects["Cards"], 0.25
+    source["blue"], source["notes"] = 0.5, {"by": "me", "sizes": [1, 2]}
+    source.id_properties_ui("blue").update(max=0.75)
+    _glow(*map(_attribute, ("INSTANCER", "OBJECT", "INSTANCER"), ("height", "green", "blue")))
+    add_wind(*objects)
+    leaves = bpy.data.objects["Cards Wind"]
+    assert leaves.id_properties_ui("blue").as_dict()["max"] == 0.75
+    assert (leaves["blue"], leaves["notes"]["by"]) == (0.5, "me")
+    stalks = positions(leaves.data).reshape(-1, 4, 3)[:, :2].mean(axis=1)
+    colours, level = _colours_seen(leaves), 0.08 * stalks[:, 2].repeat(4)
+    stored = [each.vector.x for each in leaves.data.attributes["leaf_instancer_height"].data]
+    assert stored == pytest.approx(level, abs=1e-4)
+    assert np.ptp(colours[:, 0]) == pytest.approx(np.ptp(level), rel=0.2)
+    assert np.median(colours[:, 1]) == pytest.approx(0.25, abs=0.02)
+    # The stand-in has that one itself, so that it can still be changed or keyed.
+    assert "blue" in [
+        getattr(n, "attribute_name", "") for n in leaves.active_material.node_tree.nodes
+    ]
+    assert not leaves.data.color_attributes.default_color_name
+    select(leaves)
+    operators.remove_wind()
+    assert not [obj for obj in bpy.data.objects if "Wind" in obj.name]
 
 
 def test_update_wind_follows_the_set_up_and_keeps_marks_sliders_and_place():

@@ -1,8 +1,8 @@
 """Making real what an object only shows: a curve's tubes, instanced leaves, a Mirror's copies."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 import bpy
@@ -12,15 +12,17 @@ from mathutils import Matrix
 
 from ...errors import TooLargeError
 from ..data import meshes
-from ..data.objects import mesh_of, node_modifiers
+from ..data.objects import add_node_modifier, mesh_of, node_modifiers
 from ..nodes.attributes import MOVED
-from ..nodes.groups import role_of
-from ..plant.coordinates import LEAVES, keep_look
+from ..nodes.graph import Graph
+from ..nodes.groups import new_modifier_group, role_of
+from ..plant.coordinates import LEAVES, Kept, keep_look, properties_read
 from ..plant.linking import is_ours
 from ..plant.model import Plant
-from ..plant.workshop import assembled, mesh_shown_by, passing_object, workshop
+from ..plant.workshop import applied, assembled, mesh_shown_by, passing_object, workshop
 from ..store.adoption import HOLD, strip_mesh
 from ..store.changes import paused
+from .instance_values import keep_properties, take_stored
 
 MOST_TRIANGLES = 5_000_000
 PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
@@ -59,6 +61,28 @@ def instances_its_children(obj: Object) -> bool:
 def generate(sources: dict[Object, Object]) -> Generated:
     """As a render would show each, without wind, if it stood where its value does."""
     children = {c for obj in filter(instances_its_children, sources) for c in obj.children}
+    with _as_rendered_at(sources, children), workshop([*sources, *children]) as depsgraph:
+        pieces, owners, templates = _shown(depsgraph, set(sources))
+    templates |= children
+    realised = dict[Object, Mesh]()
+    try:
+        wanted = [obj for obj in sources if obj not in templates and _differs(obj, pieces[obj])]
+        for obj in wanted:
+            check_size(
+                obj.name, sum(len(m.loop_triangles) * len(p) for m, p in pieces[obj].items())
+            )
+        if reading := [obj for obj in wanted if any(map(_reads_instancer, pieces[obj]))]:
+            with _as_rendered_at(sources, children):
+                realised = {obj: _realised(obj) for obj in reading}
+        real = {obj: _as_one(obj, pieces.pop(obj), owners, realised.get(obj)) for obj in wanted}
+        return Generated(real, templates)
+    finally:
+        unused = (mesh for each in pieces.values() for mesh in each)
+        bpy.data.batch_remove([*unused, *realised.values()])
+
+
+@contextmanager
+def _as_rendered_at(sources: dict[Object, Object], children: set[Object]) -> Iterator[None]:
     with ExitStack() as undo:
         undo.enter_context(paused())
 
@@ -72,18 +96,26 @@ def generate(sources: dict[Object, Object]) -> Generated:
         for obj, place in sources.items():
             for name in ("rotation_mode", *PLACEMENT):
                 set_meanwhile(obj, name, getattr(place, name))
-        with workshop([*sources, *children]) as depsgraph:
-            pieces, templates = _shown(depsgraph, set(sources))
-    templates |= children
+        yield
+
+
+def _reads_instancer(piece: Mesh) -> bool:
+    return any(each.origin == "INSTANCER" for each in properties_read(piece))
+
+
+def _realised(source: Object) -> Mesh:
+    """A new mesh. Only so does Blender tell what is stored on instances within instances."""
+    graph = Graph(group := new_modifier_group("Realising"))
+    info = graph.node("GeometryNodeObjectInfo", {"Object": source})
+    real = graph.call("GeometryNodeRealizeInstances", {0: graph.output(info, "Geometry")})
+    graph.node("NodeGroupOutput", {0: real})
+    empty = bpy.data.meshes.new("Realising")
     try:
-        wanted = [obj for obj in sources if obj not in templates and _differs(obj, pieces[obj])]
-        for obj in wanted:
-            check_size(
-                obj.name, sum(len(m.loop_triangles) * len(p) for m, p in pieces[obj].items())
-            )
-        return Generated({obj: _as_one(obj, pieces.pop(obj)) for obj in wanted}, templates)
+        with passing_object(empty) as obj:
+            add_node_modifier(obj, group)
+            return applied(obj)
     finally:
-        bpy.data.batch_remove([mesh for unused in pieces.values() for mesh in unused])
+        bpy.data.batch_remove([empty, group])
 
 
 def check_size(name: str, triangles: int) -> None:
@@ -135,10 +167,13 @@ def _as_rendered(obj: Object, set_meanwhile: Setter) -> None:
 
 def _shown(
     depsgraph: Depsgraph, sources: set[Object]
-) -> tuple[dict[Object, dict[Mesh, list[Matrix]]], set[Object]]:
-    """For each source, new meshes and where it shows them, its own first. Then the templates."""
+) -> tuple[dict[Object, dict[Mesh, list[Matrix]]], dict[Mesh, Object], set[Object]]:
+    """For each source, new meshes and where it shows them, its own first.
+
+    Then the object that each of those is of, and the templates.
+    """
     pieces = defaultdict[Object, dict[Mesh, list[Matrix]]](dict)
-    copies, templates = dict[object, Mesh](), set[Object]()
+    copies, templates = dict[tuple[Object, Object, int], Mesh](), set[Object]()
     to_own = {obj: obj.evaluated_get(depsgraph).matrix_world.inverted_safe() for obj in sources}
     instance: Any
     for instance in depsgraph.object_instances:
@@ -154,7 +189,7 @@ def _shown(
             if instance.is_instance:
                 templates.update(_originals(shown, source))
         pieces[source][copies[key]].append(to_own[source] @ instance.matrix_world)
-    return pieces, templates
+    return pieces, {mesh: owner for (_, owner, _), mesh in copies.items()}, templates
 
 
 def _originals(shown: Any, source: Object) -> list[Object]:
@@ -179,14 +214,22 @@ def _differs(obj: Object, pieces: dict[Mesh, list[Matrix]]) -> bool:
     return bool(after > before or not np.isclose(size, new_size, rtol=0.2))
 
 
-def _as_one(source: Object, pieces: dict[Mesh, list[Matrix]]) -> Mesh:
+def _as_one(
+    source: Object,
+    pieces: dict[Mesh, list[Matrix]],
+    owners: dict[Mesh, Object],
+    realised: Mesh | None,
+) -> Mesh:
     for piece in pieces:
         strip_mesh(piece)
         meshes.remove(piece, MOVED)
     places = {mesh: np.array(matrices, float) for mesh, matrices in pieces.items()}
+    stored, read = realised.attributes.keys() if realised else [], set[str]()
+    lost = {mesh: keep_properties(mesh, owners[mesh], source, stored) for mesh in places}
+    for mesh, properties in lost.items():
+        kept = LEAVES if len(places[mesh]) > 1 else Kept("", "", "", LEAVES.suffix)
+        read |= keep_look(mesh, kept._replace(properties=properties), mesh)
     if sum(map(len, places.values())) > 1:
-        copied = (mesh for mesh in places if len(places[mesh]) > 1)
-        read = set[str]().union(*(keep_look(mesh, LEAVES, mesh) for mesh in copied))
         whole = assembled(places, LEAVES.random * (LEAVES.random in read))
     elif places:
         ((whole, (place,)),) = places.items()
@@ -194,6 +237,8 @@ def _as_one(source: Object, pieces: dict[Mesh, list[Matrix]]) -> Mesh:
             meshes.transform(whole, place[:3])
     else:
         whole = bpy.data.meshes.new(source.name)
+    if realised:
+        take_stored(whole, realised, {each for properties in lost.values() for each in properties})
     with passing_object(whole) as obj:
         for group in [group for group in obj.vertex_groups if group.name != HOLD]:
             obj.vertex_groups.remove(group)

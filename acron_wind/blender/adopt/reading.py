@@ -14,9 +14,10 @@ from ..data import meshes
 from ..data.curves import control_points, curve_of, spline_points, splines_of
 from ..data.evaluated import read_faces
 from ..data.objects import materials_of, mesh_of
+from ..data.shape_keys import key_offsets
 from ..store.adoption import HOLD, MARK, ROOT, STOOD_FOR
 from ..store.attributes import COLUMNS, PIVOT, REST
-from ..store.motion import key_points, own_keys
+from ..store.motion import own_keys
 from ..store.plant import is_plant
 
 _WOOD_WORDS = re.compile("bark|trunk|wood|stem|stump", re.IGNORECASE)
@@ -55,15 +56,16 @@ def curve_points(curve: Object) -> Floats:
 
 
 def world_points(obj: Object) -> Floats:
-    return transformed(np.array(obj.matrix_world), _shown_points(mesh_of(obj)))
+    return transformed(np.array(obj.matrix_world), _shown_points(obj))
 
 
-def shape_key_offsets(mesh: Mesh) -> Floats:
+def shape_key_offsets(obj: Object) -> Floats:
     """(vertices, 3) how far the artist's relative shape keys now move each."""
+    mesh = mesh_of(obj)
     offsets, keys, directed = np.zeros((len(mesh.vertices), 3)), mesh.shape_keys, own_keys(mesh)
     for key in keys.key_blocks[1:] if keys and keys.use_relative else ():
-        if key.value and not (key.mute or key.vertex_group or key in directed):
-            offsets += key.value * (key_points(key) - key_points(key.relative_key))
+        if key.value and not (key.mute or key in directed):
+            offsets += key.value * key_offsets(obj, key)
     return offsets
 
 
@@ -90,7 +92,7 @@ def read_soup(obj: Object, matrix: Floats, own: Bools | slice) -> Soup:
     if HOLD in obj.vertex_groups:
         hold = meshes.read_group(mesh, obj.vertex_groups[HOLD].index)
     return Soup(
-        transformed(matrix, _shown_points(mesh)[own]),
+        transformed(matrix, _shown_points(obj)[own]),
         corners[:, :: 1 if np.linalg.det(matrix) > 0 else -1].astype(np.int64),
         hints.take(_or_zeros(mesh, "material_index", len(mesh.polygons))[face], mode="clip"),
         _or_zeros(mesh, MARK, len(mesh.polygons))[face],
@@ -99,8 +101,8 @@ def read_soup(obj: Object, matrix: Floats, own: Bools | slice) -> Soup:
     )
 
 
-def _shown_points(mesh: Mesh) -> Floats:
-    points: Floats = meshes.read(mesh, "position") + shape_key_offsets(mesh)
+def _shown_points(obj: Object) -> Floats:
+    points: Floats = meshes.read(mesh_of(obj), "position") + shape_key_offsets(obj)
     return points
 
 

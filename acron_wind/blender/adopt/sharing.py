@@ -6,9 +6,9 @@ from bpy.types import Mesh, Object
 
 from ..data import meshes
 from ..data.objects import mesh_of
+from ..data.shape_keys import key_points
 from ..plant.edits import carries_work
 from ..store.adoption import SHARED
-from ..store.motion import key_points
 from .grouping import PlantObjects
 
 

@@ -20,15 +20,23 @@ from ..plant.coordinates import discard_unused_copies
 from ..plant.edits import carries_work, is_hidden_work, is_set_up
 from ..plant.model import Plant
 from ..plant.workshop import passing_object
-from ..store.adoption import HOLD, KEPT_STAND_IN, MARK, ROOT, STOOD_FOR, WAS_HIDDEN, is_directed
+from ..store.adoption import (
+    HOLD,
+    KEPT_STAND_IN,
+    MARK,
+    ROOT,
+    STOOD_FOR,
+    WAS_HIDDEN,
+    has_motion_settings,
+)
 from ..store.attributes import COLUMNS, PIVOT
 from ..store.plant import is_plant
+from ..store.records import copy_own_properties
 from .generated import PLACEMENT, generate, instances_its_children
 from .reading import curve_points, has_bevel, read_splines
 
 _PARENTING = ("parent", "parent_type", "parent_bone", "parent_vertices", "matrix_parent_inverse")
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
-_NUMBERS = {"FLOAT": np.float32, "INT": np.int32, "BOOLEAN": bool}
 
 
 class Origin(NamedTuple):
@@ -141,7 +149,7 @@ def content_digest(mesh: Mesh) -> str:
         )
         if (is_shown or is_hidden_work(layer.name) or layer.name == ".corner_vert") and layer.data:
             # Edit Mode drops the faces' materials and sharpness where they are all 0.
-            values = _values(layer)
+            values = meshes.read_numbers(layer)
             is_idle = layer.name in ("material_index", "sharp_face") and not values.any()
             parts += [] if is_idle else [layer.name, values]
     return digest(*parts)
@@ -155,16 +163,6 @@ def is_worked_mesh(mesh: Mesh, made_as: str) -> bool:
     return bool(has_more or content_digest(mesh) != made_as)
 
 
-def _values(layer: Any) -> np.ndarray:
-    """Of an attribute of any type that holds numbers."""
-    specs = layer.data[0].bl_rna.properties
-    spec = next(specs[key] for key in ("vector", "color", "value") if key in specs)
-    if spec.type not in _NUMBERS:
-        return np.ones(1)
-    shape = (spec.array_length,) * spec.is_array
-    return meshes.read_each(layer.data, spec.identifier, _NUMBERS[spec.type], shape)
-
-
 def _have_one_shape(mesh: Mesh, other: Mesh) -> bool:
     own, theirs = meshes.read_points(mesh), meshes.read_points(other)
     return 0 < len(own) == len(theirs) and np.allclose(own, theirs, atol=1e-6)
@@ -172,7 +170,7 @@ def _have_one_shape(mesh: Mesh, other: Mesh) -> bool:
 
 def _holds_work(obj: Object, source: Object, made_as: str) -> bool:
     mesh = mesh_of(obj)
-    if obj.modifiers or obj.vertex_groups or is_directed(obj) or is_set_up(obj):
+    if obj.modifiers or obj.vertex_groups or has_motion_settings(obj) or is_set_up(obj, source):
         return True
     if MARK in mesh.attributes or ROOT in mesh.attributes:
         return True
@@ -194,6 +192,7 @@ def _take_after(source: Object, obj: Object) -> None:
     """What moves it, and what materials and renders read of it."""
     for name in ("color", "pass_index", "is_holdout", *(f"visible_{ray}" for ray in _RAYS)):
         setattr(obj, name, getattr(source, name))
+    copy_own_properties(source, obj)
     for constraint in source.constraints:
         obj.constraints.copy(constraint)
     if (keys := source.animation_data) and keys.action:

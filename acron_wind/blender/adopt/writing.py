@@ -60,7 +60,7 @@ def _write_meshes(job: AdoptionJob, swaying: dict[Object, Object]) -> None:
         for source in plant.levels[level]:
             mesh, own = mesh_of(swaying[source]), plant.own(source)
             to_plant = job.placing.to_plant[level] @ np.array(source.matrix_world)
-            offsets = shape_key_offsets(mesh)[own] @ to_plant[:3, :3].T
+            offsets = shape_key_offsets(swaying[source])[own] @ to_plant[:3, :3].T
             rows = slice(first, first := first + len(offsets))
             found = recovered._replace(part=recovered.part[rows])
             rest = soup.position[rows] - offsets

@@ -80,6 +80,15 @@ def read_each(items: Any, name: str, dtype: type, shape: tuple[int, ...] = ()) -
     return values
 
 
+def read_numbers(layer: Any) -> np.ndarray:
+    """Of an attribute of any type that holds numbers, and is not empty."""
+    specs = layer.data[0].bl_rna.properties
+    spec = next(specs[key] for key in ("vector", "color", "value") if key in specs)
+    if not (dtype := {"FLOAT": np.float32, "INT": np.int32, "BOOLEAN": bool}.get(spec.type)):
+        return np.ones(1)
+    return read_each(layer.data, spec.identifier, dtype, (spec.array_length,) * spec.is_array)
+
+
 def read_colours(layer: Attribute) -> np.ndarray:
     """(elements, 4) in linear light, whether they are kept as bytes or as floats."""
     return read_each(getattr(layer, "data", ()), "color", np.float32, (4,))

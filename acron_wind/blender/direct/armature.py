@@ -1,15 +1,11 @@
-"""The motion as an armature, its weights and an action, beside whatever the artist has.
-
-A constraint carries the armature along with the mesh, which so keeps its own parent and transform.
-As the mesh's child, it would be misplaced by Blender's glTF exporter.
-"""
+"""The motion as an armature, its weights and an action, beside whatever the artist has."""
 
 from dataclasses import replace
 from typing import cast
 
 import bpy
 import numpy as np
-from bpy.types import Action, Armature, ChildOfConstraint, Object, Scene, ViewLayer
+from bpy.types import Action, Armature, Object, Scene, ViewLayer
 from mathutils import Matrix
 
 from ...core.arrays import UP, Floats, norm
@@ -48,6 +44,7 @@ from ..store.skinned_motion import (
     rig_digest,
     skin_digest,
 )
+from .carrying import carry, hand_over, note_place
 from .parts import their_armatures
 from .posed_mesh import COPIERS, DEFORMERS
 
@@ -111,12 +108,7 @@ def write_armature(
         armature.select_set(leader.select_get(view_layer=view_layer), view_layer=view_layer)
     cast(Armature, armature.data).display_type, armature.show_in_front = "STICK", True
 
-    carrier = cast(ChildOfConstraint, armature.constraints.new("CHILD_OF"))
-    carrier.name, carrier.target = GROUP, leader
-    carrier.inverse_matrix, carrier.set_inverse_pending = in_world.inverted_safe() @ space, False
-    # Moved along with the mesh, it would go twice as far.
-    for lock in ("lock_location", "lock_rotation", "lock_scale"):
-        setattr(armature, lock, (True, True, True))
+    carry(armature, leader, in_world.inverted_safe() @ space)
     RIG_AS_MADE.set(armature, rig_digest(armature))
     for part, skin in zip(parts, _skins(parts, take.skin), strict=True):
         _skin(part, armature, rig, skin)
@@ -256,6 +248,7 @@ def _skin(obj: Object, armature: Object, rig: Rig, skin: Skin) -> None:
     record = SkinRecord.create(obj)
     record.modifier, record.groups = modifier.name, {str(n): x for n, x in enumerate(rig.names)}
     record.as_made = skin_digest(obj, own_weights(obj))
+    note_place(obj)
 
 
 def _unskin(obj: Object) -> None:
@@ -298,9 +291,8 @@ def _keep_motion(parts: list[Object], armature: Object | None) -> str:
     for part, copy in copies.items():
         copy.data, settings = meshes.copy_of(mesh_of(part)), settings_of(copy).motion
         settings.leader = copies.get(present(settings.leader))
-    for carrier in set_aside(armature).constraints if armature else ():
-        if isinstance(carrier, ChildOfConstraint) and carrier.target in copies:
-            carrier.target = copies[present(carrier.target)]
+    if armature:
+        hand_over(set_aside(armature), copies)
     name = copies[parts[0]].name
     return (
         f"The last armature holds clips or work of yours, so it is kept with the hidden '{name}'."

@@ -25,7 +25,7 @@ TOUCHING, FARTHEST = 0.02, 1.5
 SAMPLES = 200
 
 
-def is_directed(obj: Object) -> bool:
+def has_directed_motion(obj: Object) -> bool:
     return has_motion(mesh_of(obj)) or SkinRecord.is_on(obj)
 
 
@@ -132,7 +132,7 @@ def _is_free(other: Object, obj: Object) -> bool:
     """Whether it is a plain mesh in sight, no duplicate of this one, and not directed itself."""
     if other.type != "MESH" or other.data == obj.data or not other.visible_get():
         return False
-    is_taken = RIG_AS_MADE.is_on(other.parent) or is_directed(other)
+    is_taken = RIG_AS_MADE.is_on(other.parent) or has_directed_motion(other)
     return bool(mesh_of(other).polygons) and not (is_taken or is_vegetation(other))
 
 

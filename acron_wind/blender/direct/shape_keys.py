@@ -4,7 +4,6 @@ from itertools import count
 from typing import Any, cast
 
 import bpy
-import numpy as np
 from bpy.types import Action, ActionKeyframeStrip, ActionSlot, AnimData, Object
 
 from ...core.arrays import Floats
@@ -12,6 +11,7 @@ from ...errors import AcronError
 from ..data import meshes
 from ..data.keyframes import add_linear_keys, all_curves, strips_of
 from ..data.objects import check_editable, copy_aside, mesh_of, own_mesh, present
+from ..data.shape_keys import add_key, key_points
 from ..plant.following import keep_copy
 from ..plant.model import Plant
 from ..store.motion import (
@@ -20,7 +20,6 @@ from ..store.motion import (
     curves_in,
     has_motion,
     is_own_curve,
-    key_points,
     motion_digest,
     own_keys,
 )
@@ -61,9 +60,7 @@ def write_shape_keys(obj: Object, shapes: Floats, weights: Floats, frames: range
     taken = {curve.data_path for curve in all_curves(keys)}
     numbers = (n for n in count(1) if f'key_blocks["Directed {n}"].value' not in taken)
     for shape, weight, number in zip(shapes, weights.T, numbers, strict=False):
-        own.append(key := obj.shape_key_add(name=f"Directed {number}", from_mix=False))
-        key.points.foreach_set("co", (rest + shape).astype(np.float32).ravel())
-        key.slider_min, key.slider_max, key.value = -2, 2, 0
+        own.append(key := add_key(obj, f"Directed {number}", rest + shape, 2))
         curve = bag.fcurves.new(key.path_from_id("value"))
         curve.group = group
         add_linear_keys(curve, frames, weight)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Key, Object, ShapeKey
+from bpy.types import Key, ShapeKey
 
 from ...core.arrays import Floats, norm
 from ...core.transforms import square, transformed
@@ -16,8 +16,9 @@ from ..data.keyframes import strips_of
 from ..data.objects import present
 from ..data.probes import Probes
 from ..data.search import nearest
+from ..data.shape_keys import key_offsets
 from ..plant.model import Plant
-from ..store.motion import MotionRecord, key_points, own_keys
+from ..store.motion import MotionRecord, own_keys
 
 NEIGHBOURS = 4
 
@@ -38,14 +39,14 @@ class Directed(NamedTuple):
         return replace(self.morphs, shapes=np.array(shapes))
 
 
-def is_directed(tree: Plant) -> bool:
+def plays_directed_keys(tree: Plant) -> bool:
     """Finding its parts takes a pass over the file, and most files have no directed motion."""
     is_any = any(map(MotionRecord.is_on, bpy.data.shape_keys))
     return is_any and any(map(_playing_keys, _finest(tree)))
 
 
 def read_directed(tree: Plant, to_staged: Floats, fps: float) -> Directed:
-    """Of one that `is_directed`, taken from its own space by a (3, 4) matrix."""
+    """Of one that `plays_directed_keys`, taken from its own space by a (3, 4) matrix."""
     parts = _finest(tree)
     moving = [part for part in parts if _playing_keys(part)]
     frames = _frames([present(part.mesh.shape_keys) for part in moving])
@@ -59,7 +60,7 @@ def read_directed(tree: Plant, to_staged: Floats, fps: float) -> Directed:
         positions.append(transformed(matrix, meshes.read(part.mesh, "position")))
         shapes.append(own := np.zeros((weights.shape[1], *positions[-1].shape), np.float32))
         for key in _playing_keys(part):
-            own[next(curves)] += _offsets(part.obj, key) @ matrix[:, :3].T
+            own[next(curves)] += key_offsets(part.obj, key) @ matrix[:, :3].T
     morphs = Morphs.of(np.concatenate(shapes, axis=1), weights, fps, frames[0])
     return Directed(np.concatenate(positions), morphs)
 
@@ -70,13 +71,6 @@ def _finest(tree: Plant) -> list[Plant]:
 
 def _playing_keys(plant: Plant) -> list[ShapeKey]:
     return [key for key in own_keys(plant.mesh) if not key.mute]
-
-
-def _offsets(obj: Object, key: ShapeKey) -> Floats:
-    offsets = key_points(key) - key_points(key.relative_key)
-    if group := obj.vertex_groups.get(key.vertex_group):
-        offsets *= meshes.read_group(Plant(obj).mesh, group.index)[:, None]
-    return offsets
 
 
 def _frames(all_keys: list[Key]) -> range:

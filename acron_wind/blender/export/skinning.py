@@ -25,6 +25,7 @@ from ...wind.formula import MODES
 from ..data import armatures
 from ..data.keyframes import add_linear_keys
 from ..data.objects import mesh_of, present
+from ..data.shape_keys import add_key
 from .job import ExportJob, StagedLevel, StagedTree
 
 TRAIL = "Trail"
@@ -86,9 +87,7 @@ def _add_shape(node: Object, name: str, position: Floats, values: Floats) -> Non
     if not mesh_of(node).shape_keys:
         keys: Any = node.shape_key_add(name="Basis").id_data
         keys.animation_data_create().action = bpy.data.actions.new(name)
-    shape: Any = node.shape_key_add(name=name, from_mix=False)
-    shape.data.foreach_set("co", position.astype(np.float32).ravel())
-    shape.slider_min, shape.slider_max, shape.value, keys = -10, 10, 0, shape.id_data
+    shape, keys = add_key(node, name, position, 10), mesh_of(node).shape_keys
     action = keys.animation_data.action
     curve = action.fcurve_ensure_for_datablock(keys, shape.path_from_id("value"))
     add_linear_keys(curve, range(len(values) + 1), np.append(values, 0))

@@ -28,7 +28,7 @@ from ..store import exports
 from ..store.attributes import COLUMNS, HAS_NORMALS, JOINTS, PIVOT, RUNS
 from ..store.plant import PlantRecord, Source
 from .chains import LevelChain
-from .directed import is_directed, read_directed
+from .directed import plays_directed_keys, read_directed
 from .job import ExportJob, Names, StagedLevel, StagedTree
 from .materials import StagedMaterials
 from .year import hold_organs, hold_tint, take_timing
@@ -82,7 +82,7 @@ def _own_motion(job: ExportJob, tree: Plant, matrix: Floats) -> object:
 
 def _notes(job: ExportJob, chain: LevelChain) -> Iterator[str]:
     tree = chain.tree
-    for motion, has_it in ("simulation", tree.bake), ("directed motion", is_directed(tree)):
+    for motion, has_it in ("simulation", tree.bake), ("directed motion", plays_directed_keys(tree)):
         if has_it and not job.holds_bakes:
             yield (
                 f"'{tree.name}' goes out with its sway. For its {motion}, choose Skeleton, Vertex "
@@ -108,7 +108,7 @@ def _levels(
     stored = job.holds_bakes and chain.tree.bake
     levels, bake = [], read_bake(stored) if stored else None
     directed = None
-    if job.holds_bakes and is_directed(chain.tree):
+    if job.holds_bakes and plays_directed_keys(chain.tree):
         directed = read_directed(chain.tree, from_grown @ chain.tree.record.to_grown, job.fps)
     for index, (source, rest) in enumerate(chain.levels):
         if not rest.polygons:

@@ -41,7 +41,7 @@ are converted once."""
 
 def load_bark(tree: Plant, files: TextureSet) -> Steps[list[str]]:
     """In place of all its own bark images. Returns the maps that the set has."""
-    before, images = set(bpy.data.images), {}
+    before, images = set(bpy.data.images), dict[str, Image]()
     try:
         for key in BARK_IMAGES:
             yield f"the {key.lower()} map"

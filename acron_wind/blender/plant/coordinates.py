@@ -1,7 +1,7 @@
 """Keeping each object's own look once several are one mesh.
 
-Its material may read its random number or its own coordinates. The mesh has those as attributes,
-and a copy of the material reads them there.
+Its material may read its random number, its own coordinates or a property of its object. The mesh
+has those as attributes, and a copy of the material reads them there.
 """
 
 from collections.abc import Iterator
@@ -21,6 +21,29 @@ from ..store.nodes import GROUP_ROLE
 from ..store.preview import ADDED
 from .materials import discard_unused
 
+_COLOUR, _VECTOR, _NUMBER, _ALPHA = range(4)
+"""An Attribute node's outputs."""
+
+
+class Property(NamedTuple):
+    """One that a material reads of an object."""
+
+    origin: str
+    """As an Attribute node's type: OBJECT or INSTANCER."""
+    name: str
+    is_alpha: bool = False
+
+    @property
+    def attribute(self) -> str:
+        return f"leaf_{self.origin.lower()}_{self.name}{'_alpha' * self.is_alpha}"
+
+
+_OBJECT_INFO = {
+    "Color": (Property("OBJECT", "color"), _COLOUR),
+    "Alpha": (Property("OBJECT", "color", is_alpha=True), _NUMBER),
+    "Object Index": (Property("OBJECT", "pass_index"), _NUMBER),
+}
+
 
 class Kept(NamedTuple):
     """The names of the attributes, and the word that ends the name of a material's copy."""
@@ -30,6 +53,8 @@ class Kept(NamedTuple):
     random: str
     """Empty if each object should still have its own."""
     suffix: str
+    properties: frozenset[Property] = frozenset()
+    """Whoever names these writes their attributes."""
 
 
 LEAVES = Kept("leaf_object", "leaf_generated", "leaf_random", "Wind")
@@ -48,6 +73,11 @@ def keep_look(mesh: Mesh, kept: Kept, original: Mesh) -> set[str]:
         if name in read:
             meshes.write(mesh, name, "FLOAT_VECTOR", values)
     return read
+
+
+def properties_read(mesh: Mesh) -> set[Property]:
+    trees = (tree for m in mesh.materials if m for tree in _artists_trees(m.node_tree))
+    return {read for tree in trees for _, read, _ in _property_readers(tree)}
 
 
 def by_attributes(material: Material, mesh: Mesh) -> tuple[Material, dict[str, Floats]]:
@@ -96,11 +126,11 @@ def _artists_trees(tree: NodeTree | None) -> list[NodeTree]:
 
 
 def _read_by(tree: NodeTree | None, kept: Kept) -> set[str]:
-    return {name for each in _artists_trees(tree) for _, name in _readers(each, kept)}
+    return {name for each in _artists_trees(tree) for _, name, _ in _readers(each, kept)}
 
 
-def _readers(tree: NodeTree, kept: Kept) -> Iterator[tuple[NodeSocket, str]]:
-    """Each input that gets such a value, and the attribute that will hold it."""
+def _readers(tree: NodeTree, kept: Kept) -> Iterator[tuple[NodeSocket, str, int]]:
+    """Each input that gets such a value, the attribute that will hold it, and its node's output."""
     readings = {
         ("OBJECT_INFO", "Random"): kept.random,
         ("PARTICLE_INFO", "Random"): kept.random,
@@ -111,18 +141,39 @@ def _readers(tree: NodeTree, kept: Kept) -> Iterator[tuple[NodeSocket, str]]:
     for node in nodes:
         for output in () if getattr(node, "object", None) else node.outputs:
             if name := readings.get((node.type, output.name)):
-                yield from ((link.to_socket, name) for link in output.links)
+                number = _NUMBER if name == kept.random else _VECTOR
+                yield from ((link.to_socket, name, number) for link in output.links)
         # With no vector, a procedural texture takes the generated coordinates.
         is_procedural = hasattr(node, "texture_mapping") and not hasattr(node, "image")
-        if is_procedural and (vector := node.inputs.get("Vector")) and not vector.is_linked:
-            yield vector, kept.generated
+        vector = is_procedural and kept.generated and node.inputs.get("Vector")
+        if vector and not vector.is_linked:
+            yield vector, kept.generated, _VECTOR
+    for socket, read, number in _property_readers(tree) if kept.properties else ():
+        if read in kept.properties:
+            yield socket, read.attribute, number
+
+
+def _property_readers(tree: NodeTree) -> Iterator[tuple[NodeSocket, Property, int]]:
+    """As `_readers`. The add-on's own properties stay as they are."""
+    nodes: Any = (node for node in tree.nodes if not ADDED.is_on(node))
+    for node in nodes:
+        is_read = node.type == "ATTRIBUTE" and node.attribute_type in ("OBJECT", "INSTANCER")
+        for number, output in enumerate(node.outputs):
+            found = _OBJECT_INFO.get(output.name) if node.type == "OBJECT_INFO" else None
+            if is_read and "acron" not in node.attribute_name:
+                read = Property(node.attribute_type, node.attribute_name, number == _ALPHA)
+                found = read, min(number, _NUMBER)
+            yield from ((link.to_socket, *found) for link in output.links) if found else ()
 
 
 def _copy_of(material: Material, kept: Kept) -> Material:
     """The same one, for as long as the material stays as it is."""
     origin = f"{material.name} {material_digest(material)}"
     origin += "".join(map(nodes_digest, _artists_trees(material.node_tree)[1:]))
-    origin += "" if kept is LEAVES else kept.suffix  # 0.1 made only that kind.
+    if kept != LEAVES:  # 0.1 made only that kind.
+        origin += (
+            "".join(sorted(_read_by(material.node_tree, kept))) * (kept != PARTS) + kept.suffix
+        )
     if found := next((m for m in bpy.data.materials if PER_LEAF.get(m) == origin), None):
         return found
     copy = present(material.copy())
@@ -136,11 +187,11 @@ def _copy_of(material: Material, kept: Kept) -> Material:
 
 def _rewire(tree: Any, kept: Kept) -> None:
     """To read the attributes. Any group in it that should too is replaced with a copy."""
-    for socket, name in list(_readers(tree, kept)):
+    for socket, name, output in list(_readers(tree, kept)):
         node = tree.nodes.new("ShaderNodeAttribute")
         x, y = present(socket.node).location[:]
         node.attribute_name, node.location = name, (x - 200, y)
-        tree.links.new(node.outputs[2 if name == kept.random else 1], socket)
+        tree.links.new(node.outputs[output], socket)
     for node in tree.nodes:
         if _read_by(group := getattr(node, "node_tree", None), kept):
             node.node_tree = present(group).copy()

@@ -27,15 +27,18 @@ def is_hidden_work(layer: str) -> bool:
     return layer.startswith((".sculpt", ".uv_seam", ".pn."))
 
 
-def carries_work(block: Mesh | Object) -> bool:
-    """Whether the artist has hung something on the block itself."""
-    return bool(block.animation_data or block.asset_data or has_own_properties(block))
+def carries_work(block: Mesh | Object, source: Object | None = None) -> bool:
+    """Whether the artist has hung something on the block itself.
+
+    Custom properties that it has from a `source` do not count.
+    """
+    return bool(block.animation_data or block.asset_data or has_own_properties(block, source))
 
 
-def is_set_up(obj: Object) -> bool:
+def is_set_up(obj: Object, source: Object | None = None) -> bool:
     """As `carries_work`, or it has constraints or materials of its own."""
     has_own_slots = any(slot.link == "OBJECT" for slot in obj.material_slots)
-    return bool(obj.constraints) or has_own_slots or carries_work(obj)
+    return bool(obj.constraints) or has_own_slots or carries_work(obj, source)
 
 
 def is_mesh_edited(plant: Plant) -> bool:

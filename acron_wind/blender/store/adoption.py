@@ -47,7 +47,7 @@ def strip_mesh(mesh: Mesh) -> None:
     mesh.update_tag()
 
 
-def is_directed(obj: Object) -> bool:
+def has_motion_settings(obj: Object) -> bool:
     """Whether any of Direct Motion's settings has been set."""
     motion = settings_of(obj).motion
     return any(map(motion.is_property_set, type(motion).__annotations__))
@@ -57,7 +57,7 @@ def strip_settings(obj: Object) -> None:
     """All but Direct Motion's."""
     if ExportsRecord.is_on(obj):
         ExportsRecord(obj).remove()
-    if not is_directed(obj):
+    if not has_motion_settings(obj):
         obj.property_unset("acron_wind")
         return
     for name in ObjectSettings.__annotations__.keys() - {"motion"}:

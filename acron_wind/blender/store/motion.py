@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 from bpy.types import Action, ActionChannelbag, FCurve, Key, Mesh, ShapeKey
 from bpy_extras.anim_utils import action_get_channelbag_for_slot
 
-from ...core.arrays import Floats
 from ...core.digests import digest
-from ..data import meshes
 from ..data.keyframes import all_curves, strips_of
+from ..data.shape_keys import key_points
 from .records import Field, Record
 
 GROUP = "Directed Motion"
@@ -50,11 +48,6 @@ def curves_in(action: Action | None) -> Iterator[tuple[ActionChannelbag, FCurve]
     for slot in action.slots if action else ():
         if bag := action_get_channelbag_for_slot(action, slot):
             yield from ((bag, curve) for curve in bag.fcurves[:])
-
-
-def key_points(key: ShapeKey) -> Floats:
-    """(vertices, 3) in the mesh's space."""
-    return meshes.read_each(key.points, "co", np.float32, (3,))
 
 
 def motion_digest(keys: Key, own: list[ShapeKey]) -> str:

@@ -1,6 +1,7 @@
 """A record: a custom property with a format's version, whose members are typed fields."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 from bpy.types import ID
@@ -88,8 +89,30 @@ class Record:
         del self._owner[self._key]
 
 
-def has_own_properties(owner: ID) -> bool:
-    """Whether the artist has given it custom properties."""
-    known = cast(Members, owner).bl_rna.properties
-    names = cast(Members, owner).keys()
-    return any(not name.startswith("acron_wind") and name not in known for name in names)
+def has_own_properties(owner: Members, beyond: Members = None) -> bool:
+    """Whether the artist has given it custom properties, other than those that another has."""
+    return any(
+        beyond is None or _plain(owner[name]) != _plain(beyond.get(name))
+        for name in _own_names(owner)
+    )
+
+
+def copy_own_properties(source: ID, target: ID) -> None:
+    """With their limits and descriptions."""
+    for name in _own_names(source):
+        target[name] = source[name]
+        with suppress(TypeError):  # A group has none.
+            target.id_properties_ui(name).update_from(source.id_properties_ui(name))
+
+
+def _own_names(owner: Members) -> list[str]:
+    names, known = owner.keys(), owner.bl_rna.properties
+    return [name for name in names if not name.startswith("acron_wind") and name not in known]
+
+
+def _plain(value: Members) -> object:
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    return value.to_list() if hasattr(value, "to_list") else value

@@ -1,5 +1,6 @@
 """Directed motion as bones: which armature, groups and action are the add-on's."""
 
+from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
@@ -30,6 +31,9 @@ class SkinRecord(Record):
     groups = Field[dict[str, str]]()
     as_made = Field[str]()
     """Its `skin_digest` then."""
+    watched = Field[Sequence[float]](())
+    basis = Field[Sequence[float]](())
+    """Some vertices' places and the object's transform, flattened, as they were last seen."""
 
 
 def own_modifier(obj: Object) -> ArmatureModifier | None:

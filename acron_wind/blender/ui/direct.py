@@ -18,7 +18,7 @@ from ..direct.directing import (
     solve_job,
     write_job,
 )
-from ..direct.parts import is_directed
+from ..direct.parts import has_directed_motion
 from ..forest import is_forest
 from ..guides.paths import find_collection, shot_frames
 from ..guides.placing import directed_mesh
@@ -56,7 +56,9 @@ def _keep_active(context: Context, obj: Object) -> None:
 
 def _acting(obj: Object, prompting: Prompting) -> list[str]:
     """The sliders that do anything. Only a motion that has been made tells a creature."""
-    is_no_creature = (is_directed(obj) or is_plant(obj)) and not settings_of(obj).motion.creature
+    is_no_creature = (has_directed_motion(obj) or is_plant(obj)) and not settings_of(
+        obj
+    ).motion.creature
     if prompting.is_asked and is_no_creature:
         return ["stiffness", *_FOLLOWING]
     return ["stretch"] if prompting.prompt.strip() else list(Response.specs())
@@ -152,7 +154,7 @@ class ACRON_WIND_OT_clear_motion(MeshOperator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         return super().poll(context) and cls.needs(
-            is_directed(directed(context)), "The mesh has no directed motion"
+            has_directed_motion(directed(context)), "The mesh has no directed motion"
         )
 
     def run(self, context: Context) -> None:
@@ -205,7 +207,7 @@ class ACRON_WIND_PT_direct(SidebarPanel):
             row.prop(settings, "loop", toggle=True)
             if not is_plant(obj):
                 layout.prop(settings, "facing")
-        is_simulated = is_plant(obj) and not (is_prompted or is_directed(obj))
+        is_simulated = is_plant(obj) and not (is_prompted or has_directed_motion(obj))
         column = layout.column(align=True)
         column.operator("acron_wind.draw_guide", icon="GREASEPENCIL")
         row = column.row(align=True)
@@ -229,7 +231,7 @@ class ACRON_WIND_PT_direct(SidebarPanel):
         if own_armature(obj):
             layout.operator("acron_wind.keep_clip", icon="NLA_PUSHDOWN")
         column = layout.column(align=True)
-        for icon, text in _told(settings).items() if is_directed(obj) else ():
+        for icon, text in _told(settings).items() if has_directed_motion(obj) else ():
             note(column, context, text, icon)
         if warning := f"{simulation.note} {settings.warning}".strip():
             note(layout, context, warning, "ERROR")
