@@ -63,9 +63,10 @@ def _write(mesh: Mesh, read: Property, values: Floats) -> None:
 
 def _value(name: str, holders: Iterable[Object]) -> list[float]:
     """As an Attribute node finds it, on each in turn or on its data."""
+    block: Any
     for block in filter(None, (each for obj in holders for each in (obj, obj.data))):
         with suppress(ValueError, TypeError):
-            found: Any = block.get(name) if name in block else block.path_resolve(name)
+            found = block[name] if name in block else block.path_resolve(name)
             if 1 <= (values := np.array(found, float).reshape(1, -1)).size <= 4:
                 return list(_as_colours(values)[0].tolist())
     return [0.0] * 4

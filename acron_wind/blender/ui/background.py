@@ -63,8 +63,9 @@ class BackgroundOperator(AcronOperator):
             return self.refuse(context, error)
         self._show(context, status)
         self._timer = context.window_manager.event_timer_add(TICK / 4, window=context.window)
-        if self not in context.window.modal_operators[:]:  # It may have waited for a click.
-            context.window_manager.modal_handler_add(cast(types.Operator, self))
+        # It may have waited for a click already.
+        if (operator := cast(types.Operator, self)) not in context.window.modal_operators[:]:
+            context.window_manager.modal_handler_add(operator)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: types.Event) -> set[str]:
