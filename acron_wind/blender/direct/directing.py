@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Armature, Collection, Object, Scene, ViewLayer
 
 from ...core.arrays import Floats
+from ...core.steps import Steps
 from ...direct import (
     Anchors,
     DirectedShot,
@@ -108,7 +109,9 @@ def choose_casts(
     return [plain] if creature == plain else [creature._replace(is_tentative=True), plain]
 
 
-def read_job(scene: Scene, view_layer: ViewLayer, cast: Cast, order: MotionOrder) -> MotionJob:
+def read_job(
+    scene: Scene, view_layer: ViewLayer, cast: Cast, order: MotionOrder
+) -> Steps[MotionJob]:
     (obj, *_), frames = cast.parts, order.frames
     _check_clearable([*cast.parts, *followers(obj)])
     for part in cast.parts:
@@ -118,13 +121,14 @@ def read_job(scene: Scene, view_layer: ViewLayer, cast: Cast, order: MotionOrder
         raise AcronError(f"'{obj.name}' cannot copy its own motion. Select the other mesh.")
     woken = rested_for([obj, *followers(obj)])
     with Probes(scene, view_layer) as probes, posed_as(woken, cast.rested):
+        yield "reading the mesh"
         posed = PosedParts(probes, cast.parts, frames)
         names: list[str] = []
         offsets: Floats = np.zeros((len(frames), 0, 3))
         anchors = Anchors(np.zeros((0, 3), np.int64), np.zeros((0, 3)))
         if objects:
-            names, paths = read_guides(probes, objects, frames, order.pacing, posed)
-            anchors, offsets = posed.follow(paths)
+            names, paths = yield from read_guides(probes, objects, frames, order.pacing, posed)
+            anchors, offsets = yield from posed.follow(paths)
     mesh = posed.position, posed.triangles, posed.edges
     fps, response = frame_rate(scene), order.response
     shot = DirectedShot(*mesh, anchors, offsets, fps, response, order.seed, order.is_skinned)

@@ -9,6 +9,7 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...core.arrays import Floats, Ints, area_vectors
+from ...core.steps import Steps
 from ...direct import Anchors
 from ...direct.takes import extent
 from ...errors import AcronError
@@ -77,7 +78,7 @@ class PosedMesh:
             return self._subdivision.on_cage(rows, weights)
         return Anchors(self.triangles[rows], weights)
 
-    def offsets(self, anchors: Anchors, paths: Floats) -> Floats:
+    def offsets(self, anchors: Anchors, paths: Floats) -> Steps[Floats]:
         """(frames, guides, 3) what must be added to the mesh's own motion to follow the paths."""
         offsets: Floats = np.empty_like(paths)
         first = anchors.blend(self.key_to_world[anchors.corners])
@@ -87,6 +88,7 @@ class PosedMesh:
             gap = paths[row] - anchors.blend(position.reshape(len(first), -1, 3))
             undo = np.linalg.pinv(anchors.blend(key_to_world.reshape(len(first), -1, 3, 3)), 1e-5)
             offsets[row] = (gap[:, None] @ undo @ first)[:, 0]
+            yield row / len(paths)
         offsets -= offsets[0].copy()
         return offsets
 

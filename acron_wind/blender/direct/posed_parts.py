@@ -4,6 +4,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Floats, Ints, norm, starts
+from ...core.steps import Steps
 from ...direct import Anchors
 from ...direct.settings import MOST_VERTICES
 from ...direct.takes import extent
@@ -37,7 +38,7 @@ class PosedParts:
     def check_start(self, name: str, point: Floats) -> None:
         self._meshes[self._nearest(point)].check_start(name, point)
 
-    def follow(self, paths: Floats) -> tuple[Anchors, Floats]:
+    def follow(self, paths: Floats) -> Steps[tuple[Anchors, Floats]]:
         """What (frames, guides, 3) paths hold, and the offsets that take it along them."""
         part = np.array([self._nearest(start) for start in paths[0]])
         held = {row: self._meshes[row].anchors(paths[0, part == row]) for row in np.unique(part)}
@@ -47,7 +48,7 @@ class PosedParts:
             guides, more = part == row, ((0, 0), (0, shape[1] - own.corners.shape[1]))
             anchors.corners[guides] = np.pad(own.corners, more, "edge") + self._first[row]
             anchors.weights[guides] = np.pad(own.weights, more)
-            offsets[:, guides] = self._meshes[row].offsets(own, paths[:, guides])
+            offsets[:, guides] = yield from self._meshes[row].offsets(own, paths[:, guides])
         return anchors, offsets
 
     def _nearest(self, point: Floats) -> int:

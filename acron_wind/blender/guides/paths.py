@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Collection, Object, Scene
 
 from ...core.arrays import Floats
+from ...core.steps import Steps
 from ...core.transforms import transformed
 from ...direct import Pacing, Sketch
 from ...direct.settings import MOST_FRAMES, MOST_GUIDES, MOST_SECONDS
@@ -68,13 +69,14 @@ def guide_objects(collection: Collection) -> list[Object]:
 
 def read_guides(
     probes: Probes, objects: list[Object], frames: range, pacing: Pacing, surface: GuidedSurface
-) -> tuple[list[str], Floats]:
+) -> Steps[tuple[list[str], Floats]]:
     """Their names, and (frames, guides, 3) paths in the world, which start on the surface."""
     followers, matches = [probes.follower(obj) for obj in objects], Matches(probes, objects)
     sampled = []
     for _ in probes.visit(frames):
         sampled.append([probes.matrix(follower) for follower in followers])
         matches.sample()
+        yield f"reading the guides, {len(sampled) / len(frames):.0%}"
     matrices = np.array(sampled).swapaxes(0, 1)
     for obj, matrix in zip(objects, matrices, strict=True):
         _check_finite(obj, matrix)

@@ -4,6 +4,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.arrays import Floats, norm, starts
+from ...core.steps import Steps
 from ...core.transforms import transformed
 from ...direct import Pacing
 from ...simulation import Pull
@@ -51,9 +52,9 @@ def read_pulls(
     surface: RestSurface,
     frames: range,
     pacing: Pacing,
-) -> list[Pull]:
+) -> Steps[list[Pull]]:
     """Their paths cover these frames, after which all but the pins let go."""
-    names, paths = read_guides(probes, guides, frames, pacing, surface)
+    names, paths = yield from read_guides(probes, guides, frames, pacing, surface)
     empties = (guide for guide in guides if guide.type == "EMPTY")
     keys = {empty.name: [curve.range()[1] for curve in keyed_curves(empty)] for empty in empties}
     pulls = []

@@ -1,11 +1,10 @@
 """Reading a job's shot and trees from the scene, so that it can be solved without Blender."""
 
-from collections.abc import Generator
-
 import numpy as np
 from bpy.types import Scene, ViewLayer
 
 from ...core.arrays import Bools, Floats, sum_by
+from ...core.steps import Steps
 from ...core.transforms import transformed
 from ...errors import AcronError
 from ...simulation import Pull, Shot, SimulatedTree
@@ -36,7 +35,7 @@ from .surroundings import (
 )
 
 
-def survey(scene: Scene, view_layer: ViewLayer, job: SimulationJob) -> Generator[float]:
+def survey(scene: Scene, view_layer: ViewLayer, job: SimulationJob) -> Steps[None]:
     """Plays through the shot, and yields the share that it has seen."""
     view_layer.update()
     check_job(scene, job)
@@ -70,7 +69,8 @@ def survey(scene: Scene, view_layer: ViewLayer, job: SimulationJob) -> Generator
             record = tree.first.record
             matrix = in_metres(list(seen), scene, tree.first.name) @ np.linalg.inv(record.to_grown)
             skeleton, recipe = record.arrays()[0], record.recipe
-            held, pulls = _held(tree, skeleton), _pulls(probes, scene, job, tree, matrix)
+            held = _held(tree, skeleton)
+            pulls = yield from _pulls(probes, scene, job, tree, matrix)
             meshed, wood = _meshed(tree.first, skeleton), recipe.species.wind
             keyed = np.array(gains[tree.first].rows)
             parts = skeleton, meshed, wood, keyed, stance, matrix, held, pulls, _edges(tree)
@@ -129,14 +129,14 @@ def _edges(tree: WholeTree) -> Edges:
 
 def _pulls(
     probes: Probes, scene: Scene, job: SimulationJob, tree: WholeTree, matrix: Floats
-) -> list[Pull]:
+) -> Steps[list[Pull]]:
     if not (given := tree.guides):
         return []
     lead, to_world = job.shot.lead_in, matrix[job.shot.lead_in].copy()
     to_world[:3] /= scene_unit(scene)
     surface, guides = RestSurface(tree.finest, to_world), guide_objects(given.collection)
     frames = job.frames[: job.settings.let_go + 1 if job.settings.let_go else None]
-    pulls = read_pulls(probes, scene, guides, surface, frames, given.pacing)
+    pulls = yield from read_pulls(probes, scene, guides, surface, frames, given.pacing)
     # Before the shot, a guide holds its point where the tree's own motion takes that.
     return [
         pull._replace(path=np.vstack([matrix[:lead, :3] @ [*pull.point, 1], pull.path]))

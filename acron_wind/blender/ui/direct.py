@@ -132,7 +132,8 @@ class ACRON_WIND_OT_direct_motion(
         how = (response := read_section(self, Response)), pacing, self.seed, is_skinned
         order = MotionOrder(None if is_free else guides, frames, *how, choose_director(prompting))
         for cast in choose_casts(context.view_layer, obj, order, self.alone):
-            yield partial(solve_job, job := read_job(scene, context.view_layer, cast, order))
+            job = yield from read_job(scene, context.view_layer, cast, order)
+            yield partial(solve_job, job)
             if not job.is_dropped:
                 break
         notes = write_job(scene, context.view_layer, job)
