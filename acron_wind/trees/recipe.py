@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
 from typing import Self
 
 from ..core.arrays import Floats, path_length
@@ -28,6 +29,8 @@ GROWTH_VERSION = 2
 """Raise it whenever the same recipe comes to give another mesh."""
 BARK_PIXELS = {"512": 512, "1K": 1024, "2K": 2048, "4K": 4096}
 FEWEST_TRIANGLES = min(mesher.fewest_triangles for mesher in MESHERS.values())
+_chosen = lru_cache(64)(Section.non_default)
+"""One step of a slider asks for several digests."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +114,7 @@ class Recipe:
 
     def growth_digest(self) -> str:
         """The same for two recipes that give the same mesh, and differ at most in its wood."""
-        chosen = {name: part.non_default() for name, part in sorted(self.species.sections.items())}
+        chosen = {name: _chosen(part) for name, part in sorted(self.species.sections.items())}
         return digest(
             self.species.name,
             {name: values for name, values in chosen.items() if values and name != "wind"},

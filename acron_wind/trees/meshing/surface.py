@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -73,7 +73,8 @@ class Surface(Table):
     def copies(self, origin: Floats, axes: Floats) -> Self:
         """A copy at each (n, 3) origin, with its X, Y and Z along the (n, 3, 3) `axes`."""
         frames = np.concatenate([axes.reshape(-1, 9), origin], axis=1, dtype=np.float32)
-        counted, tiled, rank = self._counted(), {}, np.arange(len(origin), dtype=np.int32)[:, None]
+        counted, rank = self._counted(), np.arange(len(origin), dtype=np.int32)[:, None]
+        tiled: dict[str, Any] = {}
         for name, values in self._compact._fields().items():
             if name in self._placings:
                 many = frames @ self._placings[name]

@@ -1,7 +1,8 @@
 """The section of a species that describes its leaf."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import lru_cache
+from typing import Self, cast
 
 from ...core.parameters import Section, choice, flag, hex_colour, number, whole
 
@@ -75,4 +76,9 @@ class Leaf(Section):
         return self._without(*DATE_KEYS, "curl", "stalk", "stalk_stoutness")
 
     def _without(self, *names: str) -> Self:
-        return replace(self, **{name: getattr(Leaf, name) for name in names})
+        return cast(Self, _with_defaults(self, names))
+
+
+@lru_cache(32)
+def _with_defaults(leaf: Leaf, names: tuple[str, ...]) -> Leaf:
+    return replace(leaf, **{name: getattr(Leaf, name) for name in names})
