@@ -251,6 +251,16 @@ def arrayed_and_thickened(tree, other):
     tree.modifiers.new("Thicker", "SOLIDIFY").thickness = 0.0005
 
 
+def test_a_mirrored_copy_is_exported_with_mirrored_normals(tmp_path):
+    tree = grow("palm", detail="MOBILE")
+    tree.data.transform(Matrix.Translation((9, 0, 0)))
+    tree.modifiers.new("Pair", "MIRROR")
+    glb = Glb(export(tmp_path / "tree.glb"))
+    x, facing = glb.positions()[:, 0], glb.normals()[:, 0]
+    left, right = (np.corrcoef(x[own], facing[own])[0, 1] for own in (x < x.mean(), x > x.mean()))
+    assert left == pytest.approx(right, rel=0.05) and left > 0.1
+
+
 @pytest.mark.parametrize("copy", [mirrored, arrayed, arrayed_and_thickened])
 def test_a_modifiers_copy_sways_as_a_tree_that_stood_there(tmp_path, copy):
     # A copy's leaves take new phases with their anchors.
@@ -259,7 +269,7 @@ def test_a_modifiers_copy_sways_as_a_tree_that_stood_there(tmp_path, copy):
     bpy.context.collection.objects.link(other := tree.copy())
     copy(tree, other)
     start, moved = by_table(tmp_path / "tree.glb", tree)
-    for modifier in tree.modifiers[1:]:
+    for modifier in set(tree.modifiers) - set(Plant(tree).wind_modifiers):
         tree.modifiers.remove(modifier)
     rest, expected = map(np.vstack, zip(played(tree, 12), played(other, 12), strict=True))
     error = mismatch(start, moved, rest, expected, within=0.011)

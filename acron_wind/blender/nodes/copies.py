@@ -1,13 +1,13 @@
 """The groups round a Mirror or an Array, which give each copy joints of its own.
 
-Those modifiers move the positions and leave the columns as they were. So the first group notes
-where each vertex is, and the second moves its columns as it has been moved since.
+Those modifiers move the positions and leave the columns and normals as they were. So the first
+group notes where each vertex is, and the second moves those as it has been moved since.
 """
 
-from typing import Any
+from typing import cast
 
 import bpy
-from bpy.types import NodeTree, Object
+from bpy.types import NodeSocketObject, NodeTree, Object
 
 from ...wind.joints import STEM_JOINTS, chord_of, packed_chord
 from ..store import attributes as stored
@@ -18,6 +18,7 @@ from .attributes import (
     overwrite,
     sample,
     store,
+    with_normals,
     without,
 )
 from .graph import Graph, Socket
@@ -30,7 +31,7 @@ ORIGINAL = "Acron Wind Original"
 COPIES = {"MIRROR": "Acron Wind Mirrored", "ARRAY": "Acron Wind Arrayed"}
 """Roles, by the type of modifier that they follow."""
 PIVOTS = stored.JOINTS[: STEM_JOINTS + 1]
-_PLACE, _NUMBER = ".acron_original_place", ".acron_original_number"
+_PLACE, _NORMAL, _NUMBER = (f".acron_original_{name}" for name in ("place", "normal", "number"))
 _ON_THE_PLANE = 1e-5
 
 
@@ -44,10 +45,12 @@ def original_group() -> NodeTree:
 
 def copies_group(kind: str, guide: Object | None) -> NodeTree:
     """For a type of modifier, with its Mirror Object or its Object Offset."""
-    group: Any
     for group in bpy.data.node_groups:
         is_alike = role_of(group) == COPIES[kind] and is_current(group) and not group.library
-        if is_alike and group.nodes["Guide"].inputs[0].default_value == guide:
+        if (
+            is_alike
+            and cast(NodeSocketObject, group.nodes["Guide"].inputs[0]).default_value == guide
+        ):
             return group
     graph = Graph(group := new_modifier_group(COPIES[kind]))
     group.description = "Give each copy that the modifier above makes its own place in the wind"
@@ -76,7 +79,8 @@ def _note(graph: Graph, mesh: Socket) -> Socket:
     """Note where a plant's vertices are, before the modifier below copies them."""
     position, index = (graph.call(f"GeometryNodeInput{name}") for name in ("Position", "Index"))
     runs = {kind[1]: RunTable(graph, mesh, kind).run for kind in (SPRAYS, LEAVES)}
-    return store(graph, mesh, "POINT", **{_PLACE: position, _NUMBER: index}, **runs)
+    noted = {_PLACE: position, _NORMAL: attribute(graph, stored.NORMAL, "FLOAT_VECTOR")}
+    return store(graph, mesh, "POINT", **noted, **{_NUMBER: index}, **runs)
 
 
 def _mirrored(graph: Graph, mesh: Socket, guide: Socket) -> dict[str, Socket]:
@@ -125,11 +129,12 @@ def _followed(
         for name in names:
             column = moved_column(graph, name, table.split(name), matrix)
             columns[name] = sample(graph, points, column, table.run)
-    rest = attribute(graph, "rest_position", "FLOAT_VECTOR")
-    rest = moved(graph, sample(graph, points, matrix, table.run), rest)
-    posed = overwrite(graph, mesh, rest_position=rest)
+    matrix = sample(graph, points, matrix, table.run)
+    rest, normal = (attribute(graph, name, "FLOAT_VECTOR") for name in ("rest_position", _NORMAL))
+    mesh = with_normals(graph, mesh, graph.normalize(turned(graph, matrix, normal)))
+    posed = overwrite(graph, mesh, rest_position=moved(graph, matrix, rest))
     mesh = graph.switch("GEOMETRY", exists(graph, mesh, "rest_position"), mesh, posed)
-    return {"mesh": without(graph, overwrite(graph, mesh, **columns), _PLACE, _NUMBER)}
+    return {"mesh": without(graph, overwrite(graph, mesh, **columns), _PLACE, _NORMAL, _NUMBER)}
 
 
 def _with_runs(graph: Graph, mesh: Socket, kind: tuple[str, str], copy: Socket) -> Socket:

@@ -149,7 +149,7 @@ def _write(mesh: Mesh, columns: Columns, row: Ints, is_unchanged: bool = False) 
         _write_runs(mesh, row, spray)
     meshes.write_rows(mesh, "FLOAT_COLOR", tables, row)
     record.pivots_digest = pivots
-    if _has_point_normals(mesh):
+    if has_point_normals(mesh):
         meshes.write(mesh, stored.HAS_NORMALS, "INT8", np.ones(len(row), np.int8))
     else:
         meshes.remove(mesh, stored.HAS_NORMALS)
@@ -182,6 +182,6 @@ def _changes(values: Ints) -> Ints:
     return np.flatnonzero(is_first)
 
 
-def _has_point_normals(mesh: Mesh) -> bool:
+def has_point_normals(mesh: Mesh) -> bool:
     normals = mesh.attributes.get(stored.NORMAL)
     return (normals and (normals.data_type, normals.domain)) == ("FLOAT_VECTOR", "POINT")

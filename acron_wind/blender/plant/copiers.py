@@ -1,8 +1,8 @@
 """A Mirror or an Array on a plant. Its sway goes after those, which would else copy its lean."""
 
-from typing import Any, cast
+from typing import cast
 
-from bpy.types import Modifier, NodesModifier, NodeTree, Object
+from bpy.types import ArrayModifier, MirrorModifier, Modifier, NodesModifier, NodeTree, Object
 
 from ..data.objects import is_linked
 from ..nodes.copies import copies_group, original_group
@@ -42,15 +42,17 @@ def _is_copier(modifier: Modifier) -> bool:
     return modifier.type in ("MIRROR", "ARRAY") and not modifier.use_pin_to_last
 
 
-def _spoils_the_sway(copier: Any) -> bool:
+def _spoils_the_sway(copier: Modifier) -> bool:
     """A relative offset would change with the size of the swaying plant."""
-    return bool(copier.type == "MIRROR" or copier.use_relative_offset or _guide(copier))
+    return not isinstance(copier, ArrayModifier) or bool(
+        copier.use_relative_offset or _guide(copier)
+    )
 
 
-def _guide(copier: Any) -> Object | None:
-    if copier.type == "MIRROR":
-        return cast(Object | None, copier.mirror_object)
-    return copier.offset_object if copier.use_object_offset else None
+def _guide(copier: Modifier) -> Object | None:
+    if isinstance(copier, ArrayModifier):
+        return copier.offset_object if copier.use_object_offset else None
+    return cast(MirrorModifier, copier).mirror_object
 
 
 def _arrange(obj: Object, had: list[NodesModifier], wanted: list[Modifier | NodeTree]) -> None:

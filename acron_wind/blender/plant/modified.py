@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from bpy.types import Mesh
 
-from ...core.arrays import Floats, Ints, norm, ragged
+from ...core.arrays import Floats, Ints, norm, ragged, unit
 from ...core.groups import least_by, mean_by
 from ...core.transforms import transformed
 from ...wind import Columns
@@ -13,8 +13,8 @@ from ...wind.columns import with_anchors
 from ...wind.joints import STEM_JOINTS, Joints
 from ..data import meshes
 from ..data.search import nearest, places_apart
-from ..store.attributes import TERM, is_bound, read_binding, write_binding
-from .columns import read_columns, write_columns
+from ..store.attributes import NORMAL, TERM, is_bound, read_binding, write_binding
+from .columns import has_point_normals, read_columns, write_columns
 
 _BEFORE, _ISLAND = "acron_before", "acron_island"
 """On the way through the modifiers: where a vertex was, and a far-off place for its island."""
@@ -51,6 +51,7 @@ def follow_modifiers(mesh: Mesh, source: Mesh) -> None:
     slack = SMOOTHING * np.ptp(meshes.read(source, "position"), axis=0).max()
     copy = _copy_numbers(meshes.read_islands(source)[seat], island)
     for rows, matrix in _copies(copy, before, position, slack):
+        _turn_normals(mesh, source, rows, seat[rows], matrix[:, :3])
         own, expected = columns.take(rows), transformed(matrix, before[rows])
         anchor = transformed(matrix, own.anchor)
         shift = _anchor_shifts(island[rows], expected, position[rows], anchor)
@@ -74,6 +75,14 @@ def follow_modifiers(mesh: Mesh, source: Mesh) -> None:
     if is_bound(source):
         owner, row = read_binding(source)
         write_binding(mesh, owner[seat] * is_grown, row[seat])
+
+
+def _turn_normals(mesh: Mesh, source: Mesh, rows: Ints, seats: Ints, linear: Floats) -> None:
+    """Of a copy. Mirror and Array leave those that are vectors on the points as they were."""
+    if (linear != np.eye(3)).any() and has_point_normals(mesh) and has_point_normals(source):
+        normal = meshes.read(mesh, NORMAL)
+        normal[rows] = unit(meshes.read(source, NORMAL)[seats] @ np.linalg.inv(linear))
+        meshes.write(mesh, NORMAL, "FLOAT_VECTOR", normal)
 
 
 def _levers(joints: Joints) -> Floats:

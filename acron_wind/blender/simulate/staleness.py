@@ -173,7 +173,7 @@ def _set_values(struct: Any, starts: tuple[str, ...] = ("",)) -> list[object]:
     animated = {(curve.data_path, curve.array_index) for curve in all_curves(struct.id_data)}
     return [
         (name, index, value)
-        for name, defaults in _defaults(type(struct), starts).items()
+        for name, defaults in _defaults(struct.__class__, starts).items()
         for index, value in enumerate(np.ravel(getattr(struct, name)).tolist())
         if value != defaults[index] and (struct.path_from_id(name), index) not in animated
     ]
