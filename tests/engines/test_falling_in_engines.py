@@ -104,7 +104,9 @@ def test_in_godot(tree, tmp_path):
     export(tmp_path / "maple.glb", target="GODOT")
     (birch := small("birch")).location.x = 60
     join(tree, birch)
+    tree.name = "pair"  # As its file is, which Godot names the model's root after.
     export(tmp_path / "pair.glb", target="GODOT")
+    export(tmp_path / "twins.fbx", target="GODOT")
     tree = shedding_tree()
     tree.acron_wind.falling.size, tree.acron_wind.falling.carpet = 2, 0.5
     tree.acron_wind.style = "LOW_POLY"
@@ -120,6 +122,7 @@ def test_in_godot(tree, tmp_path):
     shots["wood"] = shots["carpet"] | {"scene": "res://wood.tscn", "x": 70}
     shots["moved wood"] = shots["wood"] | {"north": 300}
     shots["pair"] = shots["carpet"] | {"scene": "res://pair.tscn", "x": 60}
+    shots["twins"] = shots["pair"] | {"scene": "res://twins.tscn"}
     (tmp_path / "project.godot").write_text("config_version=5\n")
     (tmp_path / "shots.json").write_text(json.dumps(shots))
     godot(tmp_path, "--headless", "--import")
@@ -130,8 +133,9 @@ def test_in_godot(tree, tmp_path):
     images = {title: bpy.data.images.load(str(tmp_path / f"{title}.png")) for title in shots}
     check(pictures := {title: read_pixels(image) for title, image in images.items()})
 
-    assert np.median(np.linalg.norm(joined := leaves(pictures["pair"])[0], axis=1)) < 8
-    assert len(joined) > 1000
+    for joined, _ in (leaves(pictures[title]) for title in ("pair", "twins")):
+        assert len(joined) > 1000
+        assert np.median(np.linalg.norm(joined, axis=1)) < 8
     assert not len(leaves(pictures["moved wood"])[0])
     # In the forest, the carpets keep to their trees.
     trees = Forest(bpy.context.object).stand().position[:, :2] - (70, 0)
@@ -150,3 +154,36 @@ def test_in_three_js(tree, tmp_path, page):  # noqa: F811
     pictures = page.run(IN_BROWSER % (json.dumps(CHANGES), json.dumps(SHOTS)))
     assert not page.complaints()
     check({title: np.reshape(values, (256, 256, 4)) / 255 for title, values in pictures.items()})
+
+
+FELLING = """
+const { scene, camera } = await acronModules["viewer/main.js"].shown;
+const falling = scene.getObjectByName("Falling");
+const [first] = falling.parent.getObjectsByProperty("isInstancedMesh", true);
+const feet = () => {
+  falling.update(camera);
+  return falling.children.map(({ material }) => {
+    const shader = { uniforms: {}, vertexShader: "", fragmentShader: "" };
+    material.onBeforeCompile(shader);
+    return shader.uniforms.fallingStand.value.elements.slice(12, 15);
+  });
+};
+const before = feet();
+first.count = 1;
+first.instanceMatrix.array.set([3, 0, 4], 12);
+first.instanceMatrix.needsUpdate = true;
+return [before, feet()];
+"""
+
+
+def test_in_three_js_they_keep_to_a_forests_instances(tree, tmp_path, page):  # noqa: F811
+    tree.acron_wind.style = "LOW_POLY"
+    select(forests.ground(30), tree)
+    (forest := forests.scatter(6, species="", variants=1)).obj.acron_wind.falling.enabled = True
+    model = export(tmp_path / "wood.glb", target="THREE", collider=False)
+    page.open(model.with_suffix(".html").as_uri(), (64, 64))
+    before, after = map(np.array, page.run(FELLING))
+    assert np.unique(before[:, 0]) == pytest.approx(
+        np.sort(forest.stand().position[:, 0]), abs=1e-3
+    )
+    assert after == pytest.approx(np.tile((3, 0, 4), (2, 1)), abs=1e-4)

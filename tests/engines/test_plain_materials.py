@@ -248,6 +248,14 @@ def test_a_shine_that_is_as_it_was_made_is_not_named(tmp_path, capfd):
     assert not warnings(capfd)
 
 
+def test_a_change_to_the_light_through_a_leaf_from_0_1_is_named(tmp_path, capfd):
+    for node in tree_with_billboard().data.materials[1].node_tree.nodes:
+        if node.type == "BSDF_TRANSLUCENT":
+            node.inputs["Color"].links[0].from_node.inputs[1].default_value = (0.2, 0.2, 0.1)
+    export(tmp_path / "old.glb")
+    assert "light that comes through it is left out" in "".join(warnings(capfd))
+
+
 @pytest.mark.usefixtures("small_impostors")
 def test_changed_leaves_and_their_impostor_turn_to_the_changed_autumn(tmp_path):
     """A maple's autumn is red. With its hue turned half way round, it is blue."""

@@ -147,8 +147,7 @@ class EditedReading(Reading):
 
     def _drop_what_is_not_drawn(self) -> None:
         """The engines' shaders make a leaf's shine, translucency and turned normal themselves."""
-        if not self._is_from_0_1:
-            self.losses += [TRANSLUCENCY_LEFT_OUT] * is_translucency_changed(self)
+        self.losses += [TRANSLUCENCY_LEFT_OUT] * is_translucency_changed(self, self._is_from_0_1)
         self.losses += [SHINE_LEFT_OUT] * self._is_shine_changed()
         self.inputs.pop(SHINE, None)
         self._switches.clear()

@@ -9,8 +9,10 @@ from .reading import Reading
 from .shaders import ARITHMETIC, COLOUR
 from .wiring import Pin, upstream
 
+_GLOW_OF_0_1 = 0.75, 0.72, 0.3
 
-def is_translucency_changed(reading: Reading) -> bool:
+
+def is_translucency_changed(reading: Reading, is_from_0_1: bool) -> bool:
     """As made, a leaf adds `passed_light` to its face, and a dab mixes in its face's own colour."""
     shaders = list(upstream([reading.surface], lambda pin: pin.socket.type != "SHADER"))
     throughs = [pin for pin in shaders if pin.kind == "BSDF_TRANSLUCENT"]
@@ -26,7 +28,10 @@ def is_translucency_changed(reading: Reading) -> bool:
         numbers = [round(pin.number or 0, 4) for pin in (share, *share.inputs())]
         return bool(sums) or DAB_WRAP not in numbers or not through.input("Color").kind
     glow = GLOWS.get(marks.kind_of(reading.material) or 0, 0.0)
-    made = passed_light(reading.graph, reading.wiring.lifted(face)) * glow
+    graph, colour = reading.graph, reading.wiring.lifted(face)
+    made = (
+        colour * graph.vector(*_GLOW_OF_0_1) if is_from_0_1 else passed_light(graph, colour) * glow
+    )
     is_added = [join.kind for join in joins] == ["ADD_SHADER"]
     return not is_added or sums != _sums(Pin((), made.source), face)
 
