@@ -40,30 +40,39 @@ class Lighting(NamedTuple):
     """How much of the gain is lost there."""
     sheen: float = 0.0
     """What the leaves' shine adds to their colour."""
+    shine: float = 0.0
+    """What it adds only where they face the eye."""
     bounce: float = 0.0
     """How far they colour each other."""
     rebound: float = 0.0
     """How far they light each other, for each unit of their albedo."""
-    front: float = 0.0
-    """How much lighter they are from the side that their normal faces."""
+    backs: tuple[float, float] = (0.0, 0.0)
+    """The share of leaves that show their backs where their mean normal is square to the eye, and
+    how fast it falls as that turns to face it. A back shows only the light that comes through."""
     glow: float = 0.0
     """Of the light that comes through them."""
+    loose_glow: float = 0.0
+    """What is added to that where their normals disagree, as they do in an open crown."""
     twig_glow: float = 0.0
     """What bare twigs add to that, as they shade each other less."""
+    snow_shade: float = 0.3
+    """Snow has no tint, so it has none for the depth map's light to lift."""
 
 
 LIGHTS = {
     ("Cycles", False): Lighting(
-        gain=0.785,
-        upness=1.0,
-        bend=-0.2,
-        scatter=0.7,
-        sheen=0.003,
+        gain=0.735,
+        upness=0.83,
+        bend=-0.3,
+        scatter=0.63,
+        shine=0.0165,
         bounce=0.06,
-        rebound=1.6,
-        front=0.09,
-        glow=0.2,
-        twig_glow=0.4,
+        rebound=3.0,
+        backs=(0.8, 0.93),
+        glow=0.04,
+        loose_glow=0.55,
+        twig_glow=0.62,
+        snow_shade=0.0,
     ),
     ("Cycles", True): Lighting(gain=1.16, upness=0.85, bend=1.2, bounce=0.05),
     ("EEVEE", False): Lighting(0.88, upness=0.65, bend=0.3, scatter=0.75, sheen=0.008, glow=1.0),
@@ -77,8 +86,6 @@ _SPECKS = 128.0
 the pictures look like foliage and not like texels."""
 _DAPPLE = 0.7
 """How far a speck of foliage is lighter or darker than its texel, at most."""
-_SNOW_SHADE = 0.3
-"""Snow has no tint, so it has none for the depth map's light to lift."""
 
 
 class Texel(NamedTuple):
@@ -297,16 +304,19 @@ def _lit(
         graph.clamp(albedo, 0.0, graph.maximum(2 * _PALEST_LEAF - albedo, 0.1)) * light.rebound
         + 1.0
     )
-    gain *= graph.dot(texel.normal, eye) * texel.leaf * light.front + 1.0
-    leaf = texel.leaf * (1.0 - cover)
+    leaf, facing = texel.leaf * (1.0 - cover), graph.dot(texel.normal, eye)
     # Light that has been among the leaves is of their colour.
     hue = texel.colour / graph.maximum(luminance, 1e-4)
-    colour = texel.colour * ((hue - 1.0) * (leaf * light.bounce) + 1.0) + leaf * light.sheen
-    colour = under_snow(graph, colour, cover) * (gain * (1.0 - cover * _SNOW_SHADE))
+    colour = texel.colour * ((hue - 1.0) * (leaf * light.bounce) + 1.0)
+    colour = under_snow(graph, colour, cover) * (1.0 - cover * light.snow_shade)
     # Twigs, whose normals disagree, are mostly painted on cards that let light through.
     thin = graph.maximum(leaf, graph.clamp(2.0 - agreement * 2.0))
-    glow = (1.0 - texel.leaf) * light.twig_glow + light.glow
-    passed = passed_light(graph, texel.colour) * (gain * thin * glow)
+    passed, (edge_on, fall) = passed_light(graph, texel.colour), light.backs
+    turned = (passed - colour) * (thin * graph.clamp(edge_on - facing * fall))
+    shine = leaf * (graph.maximum(facing, 0.0) * light.shine + light.sheen)
+    glow = (1.0 - agreement) * texel.leaf * light.loose_glow + (1.0 - texel.leaf) * light.twig_glow
+    colour = (colour + turned + shine) * gain
+    passed = (passed - turned) * (gain * thin * (glow + light.glow))
     if is_traced:
         face = _past_the_hull(graph, colour, normal)
         through = _past_the_hull(graph, passed, normal * -1.0)
