@@ -2,11 +2,12 @@
 
 from collections.abc import Container
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Mesh, Object
+from mathutils import Matrix
 
 from ...core.arrays import Floats, Ints
 from ...core.transforms import transformed
@@ -22,7 +23,7 @@ class Instanced(NamedTuple):
     instancer: Object
     position: Floats
     corners: Ints
-    matrices: list[Any]
+    matrices: list[Matrix]
     """From the mesh's space to the instancer's."""
 
     def near(self, to_tree: Floats, reach: float) -> Floats:
@@ -76,15 +77,16 @@ def instanced_by(obj: Object) -> list[Object]:
 def read_instances(instancers: Container[Object]) -> list[Instanced]:
     """But for plants. Blender lists a curve's or a text's faces as an instance of a mesh."""
     found: dict[object, Instanced] = {}
-    instance: Any
     for instance in present(present(bpy.context.view_layer).depsgraph).object_instances:
-        shown, parent = instance.object, instance.parent
-        if not (instance.is_instance and parent.original in instancers and shown.type == "MESH"):
+        if not (instance.is_instance and (parent := instance.parent)):
             continue
-        if not shown.data.polygons or any(map(shown.data.attributes.get, (GRASS, COLUMNS[0]))):
+        shown, instancer = present(instance.object), present(parent.original)
+        if not (instancer in instancers and isinstance(mesh := shown.data, Mesh)):
             continue
-        if (key := (parent.original, shown.data.as_pointer())) not in found:
-            found[key] = Instanced(parent.original, *faces_of(shown), [])
+        if not mesh.polygons or any(map(mesh.attributes.get, (GRASS, COLUMNS[0]))):
+            continue
+        if (key := (instancer, mesh.as_pointer())) not in found:
+            found[key] = Instanced(instancer, *faces_of(shown), [])
         found[key].matrices.append(parent.matrix_world.inverted_safe() @ instance.matrix_world)
     return list(found.values())
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -74,7 +74,7 @@ class Surface(Table):
         """A copy at each (n, 3) origin, with its X, Y and Z along the (n, 3, 3) `axes`."""
         frames = np.concatenate([axes.reshape(-1, 9), origin], axis=1, dtype=np.float32)
         counted, rank = self._counted(), np.arange(len(origin), dtype=np.int32)[:, None]
-        tiled: dict[str, Any] = {}
+        tiled: dict[str, np.ndarray] = {}
         for name, values in self._compact._fields().items():
             if name in self._placings:
                 many = frames @ self._placings[name]
