@@ -9,6 +9,7 @@ from acron_wind.blender.ui import background
 from acron_wind.errors import AcronError
 from acron_wind.trees import Species
 from acron_wind.trees.meshing.mesher import TreeMesher
+from support.directing import flag, pull
 from support.own_looks import image_on_disk
 from support.owned import add_wind, select, state_of, static_tree
 from support.scans import made_up, text_of
@@ -52,6 +53,12 @@ def a_simulated_tree(_folder):
     return "simulation_to_bones", {"bones": 8}
 
 
+def a_guided_flag(_folder):
+    corner = flag(3, 4).data.vertices[-1].co
+    pull(corner, (0, 0.3, 0), frames=(1, 3))
+    return "direct_motion", {"guides": "Guides", "frame_end": 3}
+
+
 def an_own_plant(name, **options):
     return lambda _folder: add_wind(static_tree(species="birch")) and (name, options)
 
@@ -68,6 +75,7 @@ GROWERS = {
 OTHERS = {
     "species": lambda _folder: grow("bamboo", style="LOW_POLY") and ("save_species", {"name": "A"}),
     "bones": a_simulated_tree,
+    "direct": a_guided_flag,
     "update": an_own_plant("update_wind"),
     "mark": an_own_plant("mark_plant", role="WOOD", by_material=True),
 }
@@ -81,7 +89,7 @@ def state(folder):
         (obj.hide_render, own.envelope, own.obstacles, own.bark_image, len(own.treatments))
         for obj, own in ((obj, obj.acron_wind) for obj in meshes)
     ]
-    return names, list(map(state_of, meshes)), inputs, sorted(folder.iterdir())
+    return bpy.context.scene.frame_current, names, list(map(state_of, meshes)), inputs, sorted(folder.iterdir())
 
 
 class Stopper:
