@@ -48,10 +48,10 @@ def write_assets(sources: list[str], folder: Path) -> Iterator[tuple[Path, Outco
     for source, file in files:
         name, group = known.get(file, (file.stem, OWN_GROUP))
         path = folder / f"{name}.blend"
-        yield path, outcome_of(path, partial(_write_asset, source, group, path))
+        yield path, outcome_of(path, partial(_write_species, source, group, path))
 
 
-def _write_asset(source: str, group: str, path: Path) -> str:
+def _write_species(source: str, group: str, path: Path) -> str:
     species = load_species(source)
     for catalogue in (LIBRARY_NAME, f"{LIBRARY_NAME}/{group}"):
         _add_catalogue(path.parent, catalogue)
