@@ -89,7 +89,13 @@ def state(folder):
         (obj.hide_render, own.envelope, own.obstacles, own.bark_image, len(own.treatments))
         for obj, own in ((obj, obj.acron_wind) for obj in meshes)
     ]
-    return bpy.context.scene.frame_current, names, list(map(state_of, meshes)), inputs, sorted(folder.iterdir())
+    return (
+        bpy.context.scene.frame_current,
+        names,
+        list(map(state_of, meshes)),
+        inputs,
+        sorted(folder.iterdir()),
+    )
 
 
 class Stopper:

@@ -19,11 +19,11 @@ from ..plant.model import Plant
 from ..store.forest_settings import ForestSettings, KindSettings, can_be_ground
 from ..store.properties import read_section
 from ..store.settings import settings_of
-from ..store.species import load_species, species_files, species_title, undergrowth_files
+from ..store.species import load_species, species_files
 from .forest import selected_plants
 from .grow import next_tree
 from .panel import AcronMenu, SidebarPanel, button, lock_note, note
-from .picker import species_columns
+from .picker import species_columns, undergrowth_items
 from .types import Context
 
 _ACTIVE_KIND = "object.acron_wind.forest.active_kind"
@@ -92,11 +92,7 @@ class ACRON_WIND_MT_mix(AcronMenu):
     def draw(self, _context: Context) -> None:
         button(self.layout, "add_to_mix", "Selected Plants", "RESTRICT_SELECT_OFF")
         self.layout.separator()
-        species_columns(self.layout, "add_to_mix")
-        self.layout.separator()
-        row = self.layout.row()
-        for name in undergrowth_files():
-            button(row, "add_to_mix", species_title(name), species=name)
+        species_columns(self.layout, "add_to_mix", Undergrowth=undergrowth_items())
 
 
 class ACRON_WIND_PT_forest(SidebarPanel):

@@ -10,7 +10,7 @@ from bpy.types import UILayout
 from bpy.utils.previews import ImagePreviewCollection
 
 from ..store.properties import props
-from ..store.species import species_groups, species_title
+from ..store.species import species_groups, species_title, undergrowth_files
 from .panel import button
 
 Item = tuple[str, str, str, int, int]
@@ -91,10 +91,17 @@ def species_property(description: str) -> Any:
     )
 
 
-def species_columns(layout: UILayout, operator: str) -> None:
+@cache
+def undergrowth_items() -> list[Item]:
+    """Only a forest offers these."""
+    files = undergrowth_files().items()
+    return [(name, species_title(name), "", _icon(f"/{name}", path), 0) for name, path in files]
+
+
+def species_columns(layout: UILayout, operator: str, **more: list[Item]) -> None:
     """A menu's entries: the operator's button for each species, in a column for each group."""
     row = layout.row()
-    for group, items in grouped_items().items():
+    for group, items in (grouped_items() | more).items():
         column = row.column()
         column.label(text=group)
         column.separator()
@@ -103,7 +110,7 @@ def species_columns(layout: UILayout, operator: str) -> None:
 
 
 def refresh() -> None:
-    for items in (grouped_items, headed_items, search_items, _group_items):
+    for items in (grouped_items, headed_items, search_items, _group_items, undergrowth_items):
         items.cache_clear()
     _thumbnails[0].clear()
 
