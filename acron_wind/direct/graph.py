@@ -66,8 +66,8 @@ class DeformationGraph:
         joint, weight = np.zeros((len(self.position), 5), int), np.zeros((len(self.position), 5))
         kept, slot = order[rank < 5], rank[rank < 5]
         joint[points[kept], slot], weight[points[kept], slot] = node[kept] + 1, weights[kept]
-        weight = less_the_fifth(weight)[:, :4]
-        skin = Skin(joint[:, :4], weight / weight.sum(axis=1, keepdims=True))
+        four = less_the_fifth(weight)[:, :4]
+        skin = Skin(joint[:, :4], four / four.sum(axis=1, keepdims=True))
 
         root = np.vstack([self.centre.mean(axis=0), np.eye(3)])
         transforms = np.insert(transforms, 0, root, axis=1)
@@ -93,7 +93,7 @@ def make_graph(shell: Shell, progress: Progress = lambda _share: None) -> Deform
         nodes.append(np.array([distance.argmax()]))
         nearer, _ = shell.paths.from_sources(nodes[-1], within=distance)
         cell[nearer < distance], distance = len(nodes) - 1, nearer
-    radius, reach = max(distance.max(), FINEST), []
+    radius, reach = max(distance.max(), FINEST), list[tuple[Ints, Floats]]()
     for node in nodes:
         progress(0.4 + 0.6 * len(reach) / len(nodes))
         distance, _ = shell.paths.from_sources(node, within=OVERLAP * radius)

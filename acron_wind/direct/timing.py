@@ -15,7 +15,7 @@ SEAM = 2.0
 def played(motion: Floats, frames: int, fps: float, settings: Prompting) -> Floats:
     """(frames, points, 3) offsets, at the motion's own pace. Unless it loops, it starts at rest."""
     time, count = np.arange(frames) / fps, len(motion)
-    passes = time / settings.seconds
+    passes: Floats = time / settings.seconds
     if settings.loop:
         passes = in_whole_cycles(passes)
     drift = (motion[-1] - motion[0]).mean(axis=0) * [1, 1, 0] * count / (count - 1)

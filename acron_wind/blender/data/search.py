@@ -23,10 +23,10 @@ def point_tree(points: Floats) -> KDTree:
 def nearest(points: Floats, queries: Floats, k: int) -> Ints:
     """(queries, k) rows of the points."""
     tree = point_tree(points)
-    if k == 1:
-        hits: Any = map(tree.find, _rows(queries))
-    else:
-        hits = chain.from_iterable(map(tree.find_n, _rows(queries), repeat(k)))
+    rows = _rows(queries)
+    hits = (
+        map(tree.find, rows) if k == 1 else chain.from_iterable(map(tree.find_n, rows, repeat(k)))
+    )
     return np.fromiter(map(itemgetter(1), hits), np.int64).reshape(-1, k)
 
 

@@ -6,7 +6,7 @@ As the mesh's child, it would be misplaced by Blender's glTF exporter.
 
 from collections.abc import Container, Iterable, Mapping
 from itertools import product
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 from bpy.types import ID, ChildOfConstraint, Object
@@ -26,10 +26,15 @@ SAMPLES, TOLERANCE = 64, 1e-4
 def carry(armature: Object, leader: Object, place: Matrix) -> None:
     """At this place in the leader's space."""
     # Its own transform must count for nothing, or a parent of both would move it twice.
-    for channel, rest in (("LOCATION", 0), ("ROTATION", 0), ("SCALE", 1)):
-        limit = armature.constraints.new(cast(Any, f"LIMIT_{channel}"))
+    add = armature.constraints.new
+    for limit, rest in (
+        (add("LIMIT_LOCATION"), 0),
+        (add("LIMIT_ROTATION"), 0),
+        (add("LIMIT_SCALE"), 1),
+    ):
+        is_turn = limit.type == "LIMIT_ROTATION"
         for end, axis in product(("min", "max"), "xyz"):
-            setattr(limit, f"use_{'limit' if channel == 'ROTATION' else end}_{axis}", True)
+            setattr(limit, f"use_{'limit' if is_turn else end}_{axis}", True)
             setattr(limit, f"{end}_{axis}", rest)
     carrier = cast(ChildOfConstraint, armature.constraints.new("CHILD_OF"))
     carrier.name, carrier.target = GROUP, leader
@@ -67,7 +72,7 @@ def note_place(obj: Object) -> None:
     record = SkinRecord(obj)
     record.watched, record.basis = (
         _watched(obj).ravel().tolist(),
-        np.ravel(obj.matrix_basis).tolist(),
+        np.array(obj.matrix_basis).ravel().tolist(),
     )
 
 

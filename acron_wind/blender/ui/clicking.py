@@ -1,8 +1,8 @@
 """Operators that wait for clicks in the viewport."""
 
-from typing import Any, cast
+from typing import Literal, cast
 
-from bpy.types import Event, Operator
+from bpy.types import Event, Operator, Region, RegionView3D
 from bpy_extras import view3d_utils
 from mathutils import Vector
 
@@ -16,7 +16,7 @@ class ClickOperator(AcronOperator):
     """Gathers what it needs from the mouse, and then runs as a script would run it."""
 
     hint = "Click the mesh"
-    cursor: Any = "CROSSHAIR"
+    cursor: Literal["CROSSHAIR", "EYEDROPPER"] = "CROSSHAIR"
 
     def take_event(self, context: Context, event: Event) -> bool:
         """Whether it now has all that it needs."""
@@ -38,7 +38,7 @@ class ClickOperator(AcronOperator):
     def modal(self, context: Context, event: Event) -> set[str]:
         if event.type.startswith(_NAVIGATION):
             return {"PASS_THROUGH"}
-        is_cancelled = event.type in ("ESC", "RIGHTMOUSE") or not cast(Any, self).poll(context)
+        is_cancelled = event.type in ("ESC", "RIGHTMOUSE") or not self.poll(context)
         if not (is_cancelled or self.take_event(context, event)):
             return {"RUNNING_MODAL"}
         self.cancel(context)
@@ -48,9 +48,11 @@ class ClickOperator(AcronOperator):
         context.window.cursor_modal_restore()
         context.workspace.status_text_set(None)
 
-    def view(self, event: Event) -> tuple[Any, ...]:
-        region = self._region
-        return region, region.data, Vector((event.mouse_x - region.x, event.mouse_y - region.y))
+    def pixel(self, event: Event) -> Vector:
+        return Vector((event.mouse_x - self._region.x, event.mouse_y - self._region.y))
+
+    def view(self, event: Event) -> tuple[Region, RegionView3D, tuple[float, ...]]:
+        return self._region, cast(RegionView3D, self._region.data), self.pixel(event)[:]
 
     def ray(self, event: Event) -> tuple[Vector, Vector]:
         view = self.view(event)

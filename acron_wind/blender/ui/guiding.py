@@ -139,22 +139,22 @@ class ACRON_WIND_OT_draw_guide(_GuideOperator):
     _ground: GroundUnder | None = None
 
     def take_event(self, context: Context, event: Event) -> bool:
-        view, shown = self.view(event), self.shown
+        pixel, shown = self.pixel(event), self.shown
         if not shown:
             if is_click(event) and (start := self.hit(context, event)):
                 shown += [start, start]
-                self._stroke, self._ground = (view[2],), _ground(context, start)
+                self._stroke, self._ground = (pixel,), _ground(context, start)
             return False
         # The last point follows the mouse.
         above = self._ground and self._ground.above(*self.ray(event))
         shown[-1] = above or self.level_with(event, shown[-2])
-        if self._stroke and (view[2] - self._stroke[-1]).length > DRAG_PIXELS:
-            self._stroke += (view[2],)
+        if self._stroke and (pixel - self._stroke[-1]).length > DRAG_PIXELS:
+            self._stroke += (pixel,)
             shown.append(shown[-1])
         elif is_click(event) and (shown[-1] - shown[-2]).length:
             shown.append(shown[-1])
         if event.type == "LEFTMOUSE" and event.value == "RELEASE":
-            stroke, self._stroke = np.array([*self._stroke, view[2]]), ()
+            stroke, self._stroke = np.array([*self._stroke, pixel]), ()
             if len(stroke) > 2:
                 passed = distances(stroke)
                 at = np.linspace(0, passed[-1], max(4, round(passed[-1] / WAYPOINT_PIXELS)))

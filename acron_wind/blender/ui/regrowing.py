@@ -1,7 +1,6 @@
 """A heavy tree follows its panel once the hand has rested, with progress, and Esc to go back."""
 
 from collections.abc import Callable
-from typing import Any
 
 import bpy
 from bpy.types import Object
@@ -85,9 +84,8 @@ def _after_resting() -> float | None:
     if is_busy():
         return REST
     if _waiting:
-        operators: Any = bpy.ops
         with bpy.context.temp_override(window=present(bpy.context.window_manager).windows[0]):
-            operators.acron_wind.follow_settings("INVOKE_DEFAULT", True)
+            getattr(bpy.ops, "acron_wind").follow_settings("INVOKE_DEFAULT", True)  # noqa: B009
     return None
 
 

@@ -51,7 +51,8 @@ class _ShapingOperator(TreeOperator):
 class _BranchOperator(ClickOperator, BackgroundOperator, _ShapingOperator):
     """Waits for a click on a branch."""
 
-    hint, cursor = "Click a branch", "EYEDROPPER"
+    hint = "Click a branch"
+    cursor = "EYEDROPPER"
     location: Vector = props.FloatVectorProperty(
         description="Choose the stem nearest this point, in world space", options={"HIDDEN"}
     )
