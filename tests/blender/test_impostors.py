@@ -45,6 +45,16 @@ def test_it_is_within_a_tenth_of_its_mesh_from_16_directions_under_two_suns(name
         assert_alike(table, tree.data, impostor.data)
 
 
+def test_a_dense_dark_crown_is_not_too_bright_from_behind_its_leaves():
+    tree = grow("cypress")
+    table = Turntable(tree, 32, 16, [(40, 20), (0, 42), (60, 65), (221, 0)])
+    near, far = (
+        np.array([brightness(measured(table.pictures(obj.data, sun))[1]) for sun in SUNS])
+        for obj in (tree, impostor_of(tree))
+    )
+    assert (far / near).mean() == pytest.approx(1, abs=0.12)
+
+
 def test_it_throws_its_meshs_shadow_also_with_a_turn_applied():
     tree = grow("palm", detail="MOBILE")
     impostor = impostor_of(tree)

@@ -38,7 +38,7 @@ def painting_key(traits: object) -> str:
 class Easel:
     """Makes the images of one material, in place of any `earlier` ones, which nothing else uses.
 
-    Packing an image takes longer than painting it, so one that would not change is left alone.
+    Packing an image takes a while too, so one that would not change is left alone.
     """
 
     name: str

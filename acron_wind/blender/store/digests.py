@@ -118,10 +118,11 @@ def nodes_digest(tree: NodeTree) -> str:
 
 def _nodes_and_links(tree: NodeTree, but: Container[Image] = ()) -> tuple[list[object], object]:
     parts, added = list[object](), set(filter(ADDED.is_on, tree.nodes))
+    content_of = cache(image_digest)  # It copies a packed file, which many nodes may show.
     for node in sorted(tree.nodes, key=lambda node: node.name):
         if node not in added:
             image = getattr(node, "image", None)
-            content = image and (image in but or image_digest(image))
+            content = image and (image in but or content_of(image))
             parts += [node.name, node.mute, _settings(node, Node), content]
             parts += [plain(getattr(s, "default_value", None)) for s in node.inputs or node.outputs]
             parts += [node.label, *(_settings(part, ID) for part in _inner_parts(node))]
