@@ -1,6 +1,7 @@
 """Long work as a generator, so that a caller can show what it is doing, and stop it by closing."""
 
 from collections.abc import Callable, Generator
+from contextlib import closing
 from typing import TypeAlias, TypeVar
 
 from .threads import Progress, Work
@@ -15,6 +16,19 @@ def in_thread(work: Callable[[Progress], Result]) -> Steps[Result]:
     results: list[Result] = []
     yield lambda progress: results.append(work(progress))
     return results.pop()
+
+
+def named(doing: str, steps: Steps[Result]) -> Steps[Result]:
+    """Within a larger job, which says what it is doing in place of them."""
+    with closing(steps):
+        yield doing
+        while True:
+            try:
+                step = next(steps)
+            except StopIteration as end:
+                result: Result = end.value
+                return result
+            yield step if callable(step) else doing
 
 
 def finished(steps: Steps[Result]) -> Result:

@@ -13,11 +13,11 @@ from acron_wind.blender.ui.background import BackgroundOperator
 SOURCES = {path: path.read_text() for path in Path(blender.__file__).parent.rglob("*.py")}
 
 QUICK = """
-    add_grass_wind add_guide add_local_wind add_pin add_snow add_to_mix back_to_tree beaufort
-    clear_motion clear_simulation discard_hand_edits draw_guide draw_stems export_species
-    find_species keep_clip keep_off_selected make_editable match_points paint_hold propose_loop
-    release_instances remove_from_mix remove_levels remove_snow remove_wind show_prototypes
-    stop_scattering sway_instances update_prototypes
+    add_grass_wind add_guide add_local_wind add_pin add_snow back_to_tree beaufort
+    clear_motion clear_simulation draw_guide draw_stems export_species
+    find_species keep_clip make_editable match_points paint_hold propose_loop
+    release_instances remove_levels remove_snow remove_wind show_prototypes
+    stop_scattering
 """
 """The operators whose own work takes under a second, even on a Film tree."""
 

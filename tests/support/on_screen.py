@@ -76,6 +76,39 @@ def changes_of_detail(found):
     found["redone detail"] = film, shape()
 
 
+def forest_changed(forest, **values):
+    changes = next(module for name, module in sys.modules.items() if name.endswith("store.changes"))
+    with changes.dragging():
+        for name, value in values.items():
+            setattr(forest, name, value)
+    in_window(bpy.ops.ed.undo_push)
+    while not WINDOW.modal_operators:
+        yield
+
+
+def changes_of_a_forest(found):
+    def settings():
+        return bpy.data.objects["Forest"].acron_wind.forest
+
+    def mix():
+        return [settings().variants, len(settings().kinds[0].prototypes), state()[1]]
+
+    in_window(lambda: bpy.ops.mesh.primitive_grid_add(size=9))
+    in_window(
+        lambda: OPERATORS.scatter_forest(species="grass", count=9, variants=1, detail="MOBILE")
+    )
+    in_window(bpy.ops.ed.undo_push)
+    one = mix()
+    yield from forest_changed(settings(), variants=4)
+    yield from escape()
+    found["stopped variants"] = one, mix()
+    yield from forest_changed(settings(), variants=4)
+    yield from until_done()
+    found["variants"] = [4, 4], mix()[:2]
+    in_window(bpy.ops.ed.undo)
+    found["undone variants"] = one, mix()
+
+
 def clicks(found):
     with bpy.context.temp_override(window=WINDOW):
         OPERATORS.grow_tree(species="birch", detail="MOBILE")
@@ -93,6 +126,7 @@ def clicks(found):
     for name in ("re_export", "make_levels"):
         found[name] = yield from stopped(getattr(OPERATORS, name))
     yield from changes_of_detail(found)
+    yield from changes_of_a_forest(found)
 
 
 def tick(steps, found):

@@ -1,6 +1,6 @@
 """Planting a biome: a forest for each layer, which keep clear of each other's stems."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple, cast
 
@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import ID, Collection, Object
 from mathutils import Vector
 
+from ...core.steps import Steps
 from ...errors import AcronError
 from ...scatter.biomes import Biome, GroundMeasures
 from ...scatter.settings import FARTHEST, LAYERS, Reach
@@ -17,7 +18,7 @@ from ..data.probes import awake
 from ..data.units import scene_unit
 from . import prototypes
 from .ground import GroundReader, check_ground
-from .model import Forest, NoRoomError, Step
+from .model import Forest, NoRoomError
 from .values import Values
 from .wiring import belongings_of
 
@@ -38,7 +39,7 @@ def planting(
     biome: Biome,
     paths: Sequence[Object],
     given: Values,
-) -> Generator[Step, None, PlantedBiome]:
+) -> Steps[PlantedBiome]:
     """As `Forest.planting`. Each forest keeps off the `paths`, and takes the `given` settings."""
     if fixed := sorted(given.keys() & {"count", "amount", "per_hectare", "row_curve"}):
         raise AcronError(f"A biome takes no {fixed[0]}. Set that on one of its forests afterwards.")

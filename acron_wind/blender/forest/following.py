@@ -8,22 +8,23 @@ import bpy
 from bpy.types import ID, Material, Mesh, Object, Scene
 
 from ...errors import AcronError
-from ..data.objects import check_editable, mesh_of, present
+from ..data.objects import is_linked, mesh_of, present
 from ..nodes.forest_sway import is_forest_group
 from ..store.attributes import is_grass
-from ..store.changes import attempt, is_dragged, is_paused, paused
+from ..store.changes import attempt, is_dragged, is_paused, noting_refusal, paused
 from ..store.forest import ForestRecord
 from ..store.forest_settings import chosen_sources, put_back
 from ..store.plant import PlantRecord, is_plant
 from ..store.settings import settings_of
 from . import live
 from .joining import note_forests
-from .mix import is_forest
-from .model import Forest
+from .mix import is_forest, wants_other_prototypes, woodland_orders
+from .model import UPDATE, Forest
 from .neighbours import neighbours_of
 from .planning import has_lost_a_source
 from .points import separate_faces
 from .real import copies_by_original, make_real
+from .replanting import kinds_lacking_woodland
 
 QUICK = 30_000
 """The most plants that are scattered at each step of a drag."""
@@ -42,11 +43,19 @@ def _replant(forest: Forest, with_prototypes: bool) -> None:
     if not is_dragged():
         forest.scatter(with_prototypes)
         return
-    job = forest.prepare(with_prototypes)
-    if job.expected > QUICK:
+    values = forest.settings
+    is_stale = with_prototypes and values.refusal.endswith(UPDATE)
+    can_wait = not bpy.app.background
+    if can_wait and (is_stale or wants_other_prototypes(values) or live.is_ungrown(forest.obj)):
+        live.grow_later(forest.obj)
+        return
+    if (job := forest.prepare(with_prototypes)).expected > QUICK:
         live.scatter_later(forest)
+        return
+    job.work()
+    if can_wait and any(woodland_orders(values, k) for k in kinds_lacking_woodland(values, job)):
+        live.grow_later(forest.obj)
     else:
-        job.work()
         forest.write(job)
         live.catch_up_later(neighbours_of(forest.obj))
 
@@ -69,10 +78,8 @@ def before_edit(scene: Scene, *_: object) -> None:
     """These cannot wait. Blender would work out every tree of every copy that Make Instances Real
     has made, and a tree for every vertex of a mesh that has been joined to a forest."""
     for obj in filter(is_forest, {layer.objects.active for layer in scene.view_layers}):
-        if mesh_of(obj).polygons:
-            with suppress(AcronError):
-                check_editable(obj)
-                separate_faces(obj)
+        if mesh_of(obj).polygons and _can_change(obj):
+            separate_faces(obj)
     if any(group.users > 1 for group in bpy.data.node_groups if is_forest_group(group)):
         for original, copies in copies_by_original(filter(is_forest, scene.objects)).items():
             with suppress(AcronError), paused():
@@ -91,15 +98,17 @@ def follow_edits(updated: list[ID | None], is_relinked: bool) -> None:
         if isinstance(block, Material) or (isinstance(block, Mesh) and PlantRecord.is_on(block)):
             changed.add(block)
         elif isinstance(block, Object) and is_forest(block):
-            forests.append((block, block.data in updated))
+            if _can_change(block):
+                forests.append((block, block.data in updated))
         elif isinstance(block, Object) and (is_plant(block) or is_grass(block)):
             changed.add(block)
     for obj, has_new_points in forests:
-        with suppress(AcronError), paused():
+        with noting_refusal(settings_of(obj).forest):
             Forest(obj).follow_transform()
             if has_new_points:
                 Forest(obj).follow_join()
-                Forest(obj).note_hand_work()
+                with suppress(AcronError):  # Without a ground, there is no height above it.
+                    Forest(obj).note_hand_work()
     if changed or is_relinked:
         _follow(changed, is_relinked)
 
@@ -111,6 +120,13 @@ def after_reading() -> None:
         with suppress(AcronError), paused():
             if not ForestRecord(mesh_of(obj)).has_history:
                 Forest(obj).note_hand_work()
+
+
+def _can_change(forest: Object) -> bool:
+    """Not if another file or a newer add-on has it, or while it is in Edit Mode."""
+    return bool(ForestRecord.find(forest.data)) and not (
+        is_linked(forest) or mesh_of(forest).is_editmode
+    )
 
 
 def _follow(changed: set[ID | None], is_relinked: bool) -> None:

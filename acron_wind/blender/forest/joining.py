@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import ID, Object
+from bpy.types import Object
 
 from ...core.arrays import Bools, Floats, Ints, norm
 from ...core.transforms import transformed
@@ -17,20 +17,12 @@ from ..data.memory import until_load
 from ..data.objects import mesh_of, node_modifiers
 from ..nodes.forest_sway import is_forest_group, objects_read_by
 from ..store.forest import LAYOUT_COLLECTION
-from ..store.forest_settings import AcceptedKind, ForestSettings, KindSettings, PrototypeItem
+from ..store.forest_settings import ForestSettings
 from ..store.settings import settings_of
+from .known_mix import KnownKind, known_mix
 from .mix import give_keys, is_forest
 from .points import has_points, read_points
 from .wiring import layout_of
-
-
-class _Pointer(NamedTuple):
-    uid: int
-
-
-Remembered = dict[str, object]
-Kind = tuple[Remembered, list[Remembered]]
-"""Its settings, and those of its prototypes."""
 
 
 class Guest(NamedTuple):
@@ -38,11 +30,9 @@ class Guest(NamedTuple):
 
     world: Floats
     trees: int
-    kinds: list[Kind]
+    kinds: list[KnownKind]
 
 
-_OF_KIND = ("name", "is_own", "scale", *AcceptedKind.__annotations__)
-_OF_PROTOTYPE = ("name", *PrototypeItem.__annotations__)
 _seen: dict[int, Guest] = until_load({})
 """By the `session_uid` of each one's layout."""
 
@@ -51,14 +41,7 @@ def note_forests(objects: Iterable[Object]) -> None:
     """Nothing tells of a Join until they have gone."""
     for obj in filter(is_forest, objects):
         if layout := layout_of(obj):
-            kinds = [
-                (
-                    _remembered(kind, _OF_KIND),
-                    [_remembered(p, _OF_PROTOTYPE) for p in kind.prototypes],
-                )
-                for kind in settings_of(obj).forest.kinds
-            ]
-            trees = len(mesh_of(obj).vertices)
+            trees, kinds = len(mesh_of(obj).vertices), known_mix(settings_of(obj).forest)
             _seen[layout.session_uid] = Guest(np.array(obj.matrix_world), trees, kinds)
 
 
@@ -115,43 +98,16 @@ def _rows_of(own: Placements, relative: Floats, stand: Placements, is_free: Bool
     return None
 
 
-def _admitted(values: ForestSettings, kinds: list[Kind]) -> Ints:
+def _admitted(values: ForestSettings, kinds: list[KnownKind]) -> Ints:
     """(prototypes,) their numbers in this mix. A kind that it lacks is added, with no share."""
     numbers = []
-    for settings, items in kinds:
-        wanted = [(item["tree"], item["scale"]) for item in items]
-        if not any({*wanted} <= {*_shown_by(kind)} for kind in values.kinds):
-            _restore(kind := values.kinds.add(), settings | {"share": 0})
-            _restore(kind.accepted, _remembered(kind, tuple(AcceptedKind.__annotations__)))
-            for item in items:
-                _restore(kind.prototypes.add(), item)
+    for kind in kinds:
+        own = [each.shown for each in known_mix(values)]
+        index = next((n for n, shown in enumerate(own) if {*kind.shown} <= {*shown}), len(own))
+        if index == len(own):
+            added = kind.add_to(values)
+            added.share = added.accepted.share = added.key = 0
             give_keys(values)
-        first = 0
-        for kind in values.kinds:
-            if {*wanted} <= {*(shown := _shown_by(kind))}:
-                numbers += [first + shown.index(each) for each in wanted]
-                break
-            first += len(shown)
+        first, shown = sum(map(len, own[:index])), [*own, kind.shown][index]
+        numbers += [first + shown.index(each) for each in kind.shown]
     return np.array(numbers)
-
-
-def _shown_by(kind: KindSettings) -> list[tuple[object, ...]]:
-    return [tuple(_remembered(item, ("tree", "scale")).values()) for item in kind.prototypes]
-
-
-def _remembered(group: object, names: tuple[str, ...]) -> Remembered:
-    """With none of Blender's data, which an undo replaces."""
-
-    def plain(value: object) -> object:
-        if isinstance(value, ID):
-            return _Pointer(value.session_uid)
-        return tuple(value) if isinstance(value, bpy.types.bpy_prop_array) else value
-
-    return {name: plain(getattr(group, name)) for name in names}
-
-
-def _restore(group: object, values: Remembered) -> None:
-    blocks = (*bpy.data.objects, *bpy.data.images, *bpy.data.collections)
-    found = {block.session_uid: block for block in blocks}
-    for name, value in values.items():
-        setattr(group, name, found.get(value.uid) if isinstance(value, _Pointer) else value)

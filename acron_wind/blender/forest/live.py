@@ -4,8 +4,7 @@ A brush or a drag is never held up. A forest waits for the hand to rest, and is 
 thread. In background mode it follows at once.
 """
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import bpy
@@ -13,14 +12,13 @@ from bpy.types import ID, Object
 
 from ...core.parameters import Section
 from ...core.threads import BackgroundWork
-from ...errors import AcronError
 from ...scatter.settings import KindRole, Reach, Rows, Rules, Scatter
 from ..data import timers
 from ..data.objects import mesh_of, present
 from ..nodes.forest_sway import is_forest_group
-from ..store.changes import is_busy, is_paused, paused
+from ..store.changes import is_busy, is_paused, noting_refusal, paused
 from ..store.forest import ForestRecord
-from ..store.forest_settings import ForestSettings, KindSettings, accept
+from ..store.forest_settings import ForestSettings, KindSettings, accept, put_back
 from ..store.plant import is_plant
 from ..store.properties import read_section, write_section
 from ..store.settings import settings_of
@@ -50,6 +48,8 @@ _waiting: dict[int, bool] = {}
 _working: list[_Work] = []
 _followed: set[int] = set()
 """The forests that have waited since the file was opened."""
+_ungrown: dict[int, bool] = {}
+"""The forests whose settings have asked for other prototypes, and whether those still wait."""
 _seen: dict[tuple[int, str], object] = {}
 _sliders: dict[int, tuple[str, list[list[Section]]]] = {}
 """For a forest that waits on a setting: its state, and what it and each kind then stood by."""
@@ -99,6 +99,24 @@ def scatter_later(forest: Forest) -> None:
     catch_up_later([forest.obj], is_asked=True)
 
 
+def grow_later(forest: Object) -> None:
+    """Once the hand has rested, by an operator that shows its progress."""
+    _ungrown[forest.session_uid] = True
+    timers.restart(_tick, REST)
+
+
+def is_ungrown(forest: Object) -> bool:
+    return _ungrown.get(forest.session_uid, False)
+
+
+def take_ungrown() -> Forest | None:
+    """The next that waits for its prototypes."""
+    for uid in (uid for uid, is_waiting in _ungrown.items() if is_waiting):
+        _ungrown[uid] = False
+        return _find(uid)
+    return None
+
+
 def is_any_asked() -> bool:
     """Whether a forest has yet to be scattered by a setting that was changed."""
     return any(_waiting.values()) or any(work.is_asked for work in _working)
@@ -111,7 +129,7 @@ def stop_asked() -> None:
         del _waiting[uid]
         state, before = _sliders.pop(uid, ("", []))
         if forest := _find(uid):
-            with _following(forest):
+            with noting_refusal(forest.settings):
                 values = forest.settings
                 groups: list[ForestSettings | KindSettings] = [values, *values.kinds]
                 for group, sections in zip(groups, before * (state == forest.state), strict=False):
@@ -136,13 +154,17 @@ def catch_up(*_: object) -> None:
     _stop_work()
     while _waiting:
         if forest := _next_forest():
-            with _following(forest):
+            with noting_refusal(forest.settings):
                 forest.follow(_waiting.pop(forest.obj.session_uid))
 
 
 def after_undo(*_: object) -> None:
     """A forest follows after the undo step of an edit is taken, so that step has it out of date."""
     _seen.clear()
+    for forest in filter(None, map(_find, _ungrown)):
+        with paused():  # Its setting's own undo step was taken before it had followed.
+            put_back(forest.settings)
+    _ungrown.update(dict.fromkeys(_ungrown, False))
     catch_up_later([obj for obj in bpy.data.objects if obj.session_uid in _followed])
 
 
@@ -150,7 +172,7 @@ def forget(*_: object) -> None:
     _stop_work()
     timers.cancel(_tick)
     forget_ground()
-    for known in (_waiting, _followed, _seen, _sliders):
+    for known in (_waiting, _followed, _seen, _sliders, _ungrown):
         known.clear()
 
 
@@ -174,15 +196,19 @@ def _wait(obj: Object, is_asked: bool = False) -> None:
 def _tick() -> float | None:
     if must_wait() or bpy.context.mode == "EDIT_MESH":
         return REST
-    if _working:
+    if any(_ungrown.values()):
+        _stop_work()
+        with bpy.context.temp_override(window=present(bpy.context.window_manager).windows[0]):
+            getattr(bpy.ops, "acron_wind").follow_forest_settings("INVOKE_DEFAULT", True)  # noqa: B009
+    elif _working:
         _redraw_sidebars()
         if _working[0].running.future.done():
             _finish(_working.pop())
     elif forest := _next_forest():
-        with _following(forest):
+        with noting_refusal(forest.settings):
             if job := forest.job_if_stale(is_asked := _waiting.pop(forest.obj.session_uid)):
                 _start(forest, job, is_asked)
-    return TICK if _working or _waiting else None
+    return TICK if _working or _waiting or any(_ungrown.values()) else None
 
 
 def must_wait() -> bool:
@@ -219,7 +245,7 @@ def _listen_for_esc() -> None:
 def _finish(work: _Work) -> None:
     if not (forest := _find(work.uid)):
         return
-    with _following(forest):
+    with noting_refusal(forest.settings):
         work.running.future.result()
         if forest.state != work.before:
             _wait(forest.obj)
@@ -227,16 +253,6 @@ def _finish(work: _Work) -> None:
             forest.write(work.job)
             for obj in neighbours_of(forest.obj):
                 _wait(obj)
-
-
-@contextmanager
-def _following(forest: Forest) -> Iterator[None]:
-    """Nobody asked for it, so a refusal is only shown in the panel."""
-    with paused():
-        try:
-            yield
-        except AcronError as error:
-            forest.settings.refusal = str(error)
 
 
 def _next_forest() -> Forest | None:

@@ -1,6 +1,6 @@
 """A forest's kinds, and the prototypes that each has: its open ones, and then its woodland ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import TypeGuard
 
@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Floats
+from ...core.steps import Steps, named
 from ...errors import AcronError
 from ...scatter.plan import Figure
 from ...scatter.settings import LAYERS, PrototypeSettings
@@ -109,10 +110,7 @@ def measure(values: ForestSettings) -> None:
 
 def provide(values: ForestSettings, is_new: bool, keeps_counts: bool = False) -> None:
     """Give each kind current prototypes: as many as the settings say, or as it has."""
-    stock, wanted = read_section(values, PrototypeSettings), []
-    for kind in values.kinds:
-        count = open_count(kind) if keeps_counts else stock.variants if has_variants(kind) else 1
-        wanted.append(orders_for(kind, count, stock, has_woodland(kind) and stock.woodland_form))
+    wanted = [_orders(values, kind, keeps_counts) for kind in values.kinds]
     update(values)
     provided = [_provided(*pair, is_new) for pair in zip(values.kinds, wanted, strict=True)]
     for kind, trees in zip(values.kinds, provided, strict=True):
@@ -126,29 +124,45 @@ def provide(values: ForestSettings, is_new: bool, keeps_counts: bool = False) ->
     prepare_scene(active_scene())
 
 
-def growing(values: ForestSettings) -> Iterator[str]:
-    """Grow what a new forest's `provide` will ask for, and say how far it has come before each."""
-    stock = read_section(values, PrototypeSettings)
-    orders = [
-        order
-        for kind in values.kinds
-        if not kind.is_own
-        for order in orders_for(kind, stock.variants, stock, False)
-    ]
-    for number, order in enumerate(orders, 1):
-        yield f"growing {species_title(order.species)}, plant {number} of {len(orders)}"
-        with paused():
-            prototypes.provide(active_scene(), order, None, False)
+def growing(values: ForestSettings, is_new: bool, keeps_counts: bool = False) -> Steps[None]:
+    """Grow what `provide` will ask for, as spares. A bad mix is refused before any step."""
+    return _readying(
+        [(k, o) for k in values.kinds for o in _orders(values, k, keeps_counts)], is_new
+    )
+
+
+def growing_woodland(
+    values: ForestSettings, kinds: list[KindSettings], is_new: bool
+) -> Steps[None]:
+    """The same for `provide_woodland`."""
+    return _readying([(k, o) for k in kinds for o in woodland_orders(values, k)], is_new)
+
+
+def woodland_orders(values: ForestSettings, kind: KindSettings) -> list[Order]:
+    """None unless it has such a form."""
+    with suppress(AcronError):  # Its open prototypes stand in for a plant that is of no use.
+        count = open_count(kind)
+        return orders_for(kind, count, read_section(values, PrototypeSettings), True)[count:]
+    return []
 
 
 def provide_woodland(values: ForestSettings, kind: KindSettings, is_new: bool) -> None:
-    """If it has such a form. Its other prototypes are left as they are."""
-    with suppress(AcronError):  # Its open prototypes stand in for a plant that is of no use.
-        count = open_count(kind)
-        orders = orders_for(kind, count, read_section(values, PrototypeSettings), True)[count:]
-        for order, tree in _provided(kind, orders, is_new) if orders else ():
-            item = _add_item(kind, order, tree)
-            item.figure = list(map(float, _measured(item, kind)))
+    """Its other prototypes are left as they are."""
+    orders = woodland_orders(values, kind)
+    for order, tree in _provided(kind, orders, is_new) if orders else ():
+        item = _add_item(kind, order, tree)
+        item.figure = list(map(float, _measured(item, kind)))
+
+
+def wants_other_prototypes(values: ForestSettings) -> bool:
+    """Whether a setting that they are grown by has been changed since the last scatter."""
+    pairs = [
+        (values, PrototypeSettings.specs()),
+        *((k, ("species", "plant")) for k in values.kinds),
+    ]
+    return any(
+        getattr(g, name) != getattr(g.accepted, name) for g, names in pairs for name in names
+    )
 
 
 def update(values: ForestSettings) -> None:
@@ -167,6 +181,20 @@ def own_orders(values: ForestSettings) -> Iterable[tuple[Order, Object, Floats]]
             for order, item in zip(orders, kind.prototypes, strict=False):
                 if is_placed(item.tree) and item.tree.is_editable:
                     yield order, item.tree, np.multiply(item.scale, kind.scale)
+
+
+def _orders(values: ForestSettings, kind: KindSettings, keeps_counts: bool) -> list[Order]:
+    stock = read_section(values, PrototypeSettings)
+    count = open_count(kind) if keeps_counts else stock.variants if has_variants(kind) else 1
+    return orders_for(kind, count, stock, has_woodland(kind) and stock.woodland_form)
+
+
+def _readying(orders: list[tuple[KindSettings, Order]], is_new: bool) -> Steps[None]:
+    for number, (kind, order) in enumerate(orders, 1):
+        had = item.tree if (item := by_variant(kind).get(order.variant)) else None
+        steps = prototypes.readying(active_scene(), order, had, not is_new)
+        with paused():
+            yield from named(f"growing {title_of(kind)}, plant {number} of {len(orders)}", steps)
 
 
 def _provided(kind: KindSettings, orders: list[Order], is_new: bool) -> list[tuple[Order, Object]]:

@@ -1,16 +1,16 @@
 """A forest, as scripts and operators handle it."""
 
-from collections.abc import Generator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
-from typing import Self, TypeVar, cast
+from typing import Self, TypeVar
 
 import bpy
 import numpy as np
 from bpy.types import Collection, Object
 
 from ...core.digests import digest
-from ...core.threads import Work
+from ...core.steps import Steps, finished
 from ...errors import AcronError
 from ...scatter.ledger import Ledger
 from ...scatter.placement import Placements, covering, has_room
@@ -26,12 +26,12 @@ from ..data.objects import (
     takes_objects,
 )
 from ..plant.model import Plant
-from ..store.changes import paused
+from ..store.changes import noting_refusal, paused
 from ..store.forest import ForestRecord
 from ..store.forest_settings import ForestSettings, KindSettings, accept, put_back
 from ..store.settings import settings_of
 from . import mix, prototypes
-from .ground import is_out_of_reach
+from .ground import check_ground, is_out_of_reach
 from .history import History
 from .mix import growing, is_forest
 from .neighbours import is_copy, neighbours_of, next_rank
@@ -44,9 +44,8 @@ from .wiring import layout_of
 
 __all__ = ["UPDATE", "Forest", "is_forest"]
 
-Step = Work | str
-"""Long work for a thread, or how far the work on Blender's data has come."""
 Result = TypeVar("Result")
+
 _NEW = {"max_slope": STEEP, "woodland_form": True}
 """A new forest has these, where one of an earlier release has neither."""
 
@@ -77,7 +76,7 @@ class Forest(StockedForest):
     @classmethod
     def planting(
         cls, collection: Collection, ground: Object | None, mix: Sequence[KindData], given: Values
-    ) -> Generator[Step, None, Object]:
+    ) -> Steps[Object]:
         """As `plant`, for a caller that does the long work that this yields, or else closes it.
 
         With neither `count` nor `per_hectare`, a mix of grasses alone covers the ground.
@@ -97,9 +96,8 @@ class Forest(StockedForest):
                 planner = Planner(obj, forest._history())
                 if (plan := planner.job().plan).lines is None and not has_room(plan):
                     raise NoRoomError(why_no_room(plan))
-            for status in growing(values):
-                yield status
-                is_growing = True
+            growth, is_growing = growing(values, is_new=True), True
+            yield from growth
             with paused():
                 job = forest._stocked(planner, is_new=True)
                 habits = {plant.habit for plant in Plant.among(forest.prototypes)}
@@ -107,18 +105,18 @@ class Forest(StockedForest):
                     values.count = covering(job.plan)
                     settings = replace(job.plan.settings, count=values.count)
                     job.plan = replace(job.plan, settings=settings)
-            yield job.work
+            yield from ("scattering", job.work)
             if not len(job.result.stand.size):
                 raise NoRoomError(job.result.note)
+            yield from forest._growing_woodland(job)
             forest.write(job)
         except (AcronError, GeneratorExit):
-            has_grown = is_growing or any(kind.prototypes for kind in values.kinds)
             bpy.data.batch_remove([obj, mesh])
-            if has_grown:
+            if is_growing:
                 prototypes.discard_unused(active_scene())
             raise
         home_for_new(collection).objects.link(obj)
-        forest._settle_neighbours()
+        forest.settle_neighbours()
         return obj
 
     @property
@@ -128,17 +126,20 @@ class Forest(StockedForest):
 
     def change(self, **values: object) -> None:
         """Set several settings at once. Unlike an assignment, this raises if it is refused."""
-        self._change(self.settings, values)
+        self._finished(self._changing(self.settings, values))
 
     def change_kind(self, index: int, **values: object) -> None:
         """As `change`, for one kind in the mix."""
         kind = self._kind(index)
         if (other := "species" if kind.is_own else "plant") in values:
             raise AcronError(f"'{mix.title_of(kind)}' cannot become a {other}. Add a new kind.")
-        self._change(kind, values)
+        self._finished(self._changing(kind, values))
 
     def keep_off(self, objects: Sequence[Object], kind: int | None = None) -> None:
         """Add them to the collection that the forest, or one kind, keeps off. It may be new."""
+        self._finished(self.keeping_off(objects, kind))
+
+    def keeping_off(self, objects: Sequence[Object], kind: int | None = None) -> Steps[None]:
         group = self.settings if kind is None else self._kind(kind)
         if (home := group.keep_off) and not takes_objects(home):
             raise AcronError(f"'{home.name}' is linked from another file, and cannot be added to.")
@@ -148,8 +149,8 @@ class Forest(StockedForest):
             home.objects.link(obj)
         is_new = not group.keep_off
         try:
-            self._change(group, {"keep_off": home})
-        except AcronError:
+            yield from self._changing(group, {"keep_off": home})
+        except (AcronError, GeneratorExit):
             for obj in added:
                 home.objects.unlink(obj)
             if is_new:
@@ -160,18 +161,27 @@ class Forest(StockedForest):
 
     def scatter(self, with_prototypes: bool = True) -> None:
         """Bring the trees up to date with the settings and the scene. Work by hand stays."""
-        finished(self.scattering(with_prototypes))
+        self._finished(self.scattering(with_prototypes))
 
-    def scattering(self, with_prototypes: bool = True) -> Generator[Work]:
-        """As `scatter`, for a caller that does the long work that this yields."""
-        yield (job := self.prepare(with_prototypes)).work
+    def scattering(self, with_prototypes: bool = True, grows_ahead: bool = False) -> Steps[None]:
+        """As `scatter`. Like the other steps, it leaves `settle_neighbours` to its caller.
+
+        If it `grows_ahead`, any new prototypes are steps too.
+        """
+        if grows_ahead:
+            check_ground(self.settings.ground)
+            yield from self._growing()
+        yield from ("scattering", (job := self.prepare(with_prototypes)).work)
+        yield from self._growing_woodland(job)
         self.write(job)
-        self._settle_neighbours()
 
     def discard_edits(self) -> Object | None:
         """Scatter it without them. They live on in a hidden copy, which is returned."""
+        return self._finished(self.discarding_edits())
+
+    def discarding_edits(self) -> Steps[Object | None]:
         job, history = self.prepare(is_afresh=True), self._history()
-        job.work()
+        yield job.work
         kept = copy_aside(self.obj) if self.is_edited else None
         self._own_mesh()
         if kept:
@@ -182,7 +192,6 @@ class Forest(StockedForest):
         self.obj.vertex_groups.clear()
         self._write(_without_edits(history), np.zeros(0, bool))
         self.write(job)
-        self._settle_neighbours()
         return kept
 
     def prepare(self, with_prototypes: bool = True, is_afresh: bool = False) -> ScatterJob:
@@ -259,15 +268,18 @@ class Forest(StockedForest):
     def follow(self, is_asked: bool = False) -> None:
         """Catch up with the ground, the masks and the rest, as it does by itself after an edit."""
         if self._catch_up(is_asked):
-            self._settle_neighbours()
+            self.settle_neighbours()
 
     def add_kinds(self, mix: Sequence[KindData]) -> None:
+        self._finished(self.adding_kinds(mix))
+
+    def adding_kinds(self, mix: Sequence[KindData]) -> Steps[None]:
         self._check_writable()
         kinds, before = self.settings.kinds, len(self.settings.kinds)
         try:
             with paused():
                 add_kinds(self.settings, mix)
-            self.scatter()
+            yield from self.scattering(grows_ahead=True)
         except AcronError:
             while len(kinds) > before:
                 kinds.remove(before)
@@ -275,6 +287,9 @@ class Forest(StockedForest):
 
     def remove_kind(self, index: int) -> None:
         """Its trees go, and those of the other kinds stay where they are."""
+        self._finished(self.removing_kind(index))
+
+    def removing_kind(self, index: int) -> Steps[None]:
         self._check_writable()
         if not 0 <= index < len(self.settings.kinds) or len(self.settings.kinds) == 1:
             raise AcronError("A forest needs at least one kind of tree.")
@@ -282,8 +297,26 @@ class Forest(StockedForest):
         with self._renumbering():
             self.settings.kinds.remove(index)
         with suppress(AcronError):  # If it has no ground, it just has fewer trees.
-            self.scatter()
+            yield from self.scattering()
         self._finish()
+
+    def updating_prototypes(self) -> Steps[None]:
+        yield from self._growing(keeps_counts=True)
+        self.update_prototypes()
+
+    def _finished(self, steps: Steps[Result]) -> Result:
+        result = finished(steps)
+        self.settle_neighbours()
+        return result
+
+    def _growing(self, keeps_counts: bool = False) -> Steps[None]:
+        self._check_writable()
+        self.rewire()  # The prototypes of an earlier release get their records.
+        yield from growing(self.settings, False, keeps_counts)
+
+    def _growing_woodland(self, job: ScatterJob) -> Steps[None]:
+        kinds = kinds_lacking_woodland(self.settings, job)
+        yield from mix.growing_woodland(self.settings, kinds, not self._record.points_digest)
 
     def _stocked(self, planner: Planner, is_new: bool) -> ScatterJob:
         with self._renumbering():
@@ -296,12 +329,12 @@ class Forest(StockedForest):
             raise AcronError(f"The mix has {len(self.settings.kinds)} kinds, and none at {index}.")
         return self.settings.kinds[index]
 
-    def _change(self, group: ForestSettings | KindSettings, values: Values) -> None:
+    def _changing(self, group: ForestSettings | KindSettings, values: Values) -> Steps[None]:
         self._check_writable()
         with paused():
             before = assign(group, values)
             try:
-                self.scatter()
+                yield from self.scattering()
             except AcronError:
                 for name, value in before.items():
                     setattr(group, name, value)
@@ -316,27 +349,16 @@ class Forest(StockedForest):
                 self.write(job)
         return bool(job)
 
-    def _settle_neighbours(self) -> None:
+    def settle_neighbours(self) -> None:
         """Twice, since each of two forests may give way to the other in some layer."""
         others = neighbours_of(self.obj)
         for forests in (others, [self.obj, *others]):
             has_changed = False
             for obj in forests:
-                with suppress(AcronError):
+                with noting_refusal(settings_of(obj).forest):
                     has_changed |= Forest(obj)._catch_up()
             if not has_changed:
                 return
-
-
-def finished(steps: Generator[Step, None, Result]) -> Result:
-    """Take them all, in a row."""
-    with closing(steps):
-        try:
-            while True:
-                if callable(step := next(steps)):
-                    step(lambda _share: None)
-        except StopIteration as end:
-            return cast(Result, end.value)
 
 
 def _without_edits(history: History) -> History:

@@ -11,6 +11,7 @@ import numpy as np
 from bpy.types import Collection, Object, Scene
 from mathutils import Matrix
 
+from ...core.steps import Steps, finished
 from ...errors import AcronError
 from ...trees.recipe import Recipe
 from ..data import meshes
@@ -26,16 +27,17 @@ from ..plant.edits import (
 from ..plant.following import follow_edits, retune, update_plant
 from ..plant.gains import stop_gains
 from ..plant.grass import grass_modifiers
-from ..plant.growing import new_plant, reshape, wanted_recipe, write_tree
-from ..plant.levels import are_current, discard, make_levels, remove_levels
+from ..plant.growing import new_plant, reshape, skeleton_of, wanted_recipe, write_tree
+from ..plant.levels import are_current, discard, making_levels, remove_levels
 from ..plant.materials import share_materials
 from ..plant.merging import merged, settle
 from ..plant.model import Plant
 from ..plant.own_levels import name_of
+from ..plant.preparing import Foreseen, prepared
 from ..plant.recipes import show_recipe
 from ..plant.shapers import SITE_SHAPERS, set_shaper
 from ..plant.slots import EXTRAS, slots_from, slots_of, take_materials
-from ..plant.sowing import sow
+from ..plant.sowing import sowing
 from ..store import marks
 from ..store.forest import OrderRecord
 from .orders import Order, with_changes
@@ -47,18 +49,7 @@ def provide(scene: Scene, order: Order, had: Object | None, reclaims: bool) -> O
 
     If the forest `reclaims`, one that was worked on and has since been left unused comes first.
     """
-    unit, stock = scene_unit(scene), list(filter(order.was_given_to, _stock(scene)))
-
-    def is_right(obj: Object) -> bool:
-        return order.has_shape_of(obj) and (not order.recipe or Plant(obj).record.unit == unit)
-
-    if is_placed(had) and order.was_given_to(had) and (is_right(had) or _has_work(had)):
-        prototype = had
-    else:
-        unused = (obj for obj in stock if reclaims and obj.users == 1 and _has_work(obj))
-        # Another forest may still play an outdated one through the groups that it was saved with.
-        spare = (obj for obj in stock if is_right(obj) and not (is_outdated(obj) or _has_work(obj)))
-        prototype = next(unused, None) or next(spare, None) or _make(scene, order)
+    prototype = _found(scene, order, had, reclaims) or finished(_making(scene, order))
     if not mesh_of(prototype).polygons:
         raise AcronError(f"'{prototype.name}' has no faces. Delete it, and Update Prototypes.")
     if not is_linked(prototype):
@@ -68,11 +59,37 @@ def provide(scene: Scene, order: Order, had: Object | None, reclaims: bool) -> O
     return prototype
 
 
+def readying(scene: Scene, order: Order, had: Object | None, reclaims: bool) -> Steps[None]:
+    """The slow part of `provide`, ahead of it. It changes the shape of no tree that is in use."""
+    if not (prototype := _found(scene, order, had, reclaims)):
+        _follow_shape(prototype := (yield from _making(scene, order)), order)
+    if order.has_shape_of(prototype) and mesh_of(prototype).polygons and not is_linked(prototype):
+        yield from _refreshing_levels(prototype)
+
+
+def _found(scene: Scene, order: Order, had: Object | None, reclaims: bool) -> Object | None:
+    unit, stock = scene_unit(scene), list(filter(order.was_given_to, _stock(scene)))
+
+    def is_right(obj: Object) -> bool:
+        return order.has_shape_of(obj) and (not order.recipe or Plant(obj).record.unit == unit)
+
+    if is_placed(had) and order.was_given_to(had) and (is_right(had) or _has_work(had)):
+        return had
+    unused = (obj for obj in stock if reclaims and obj.users == 1 and _has_work(obj))
+    # Another forest may still play an outdated one through the groups that it was saved with.
+    spare = (obj for obj in stock if is_right(obj) and not (is_outdated(obj) or _has_work(obj)))
+    return next(unused, None) or next(spare, None)
+
+
 def refresh_levels(prototype: Object) -> None:
+    finished(_refreshing_levels(prototype))
+
+
+def _refreshing_levels(prototype: Object) -> Steps[None]:
     for modifier in [*Plant(prototype).wind_modifiers, *grass_modifiers(prototype)]:
         prototype.modifiers.remove(modifier)
     if has_stale_levels(prototype):
-        make_levels(Plant(prototype))
+        yield from making_levels([Plant(prototype)])
 
 
 def follow_wood(prototype: Object, order: Order) -> None:
@@ -202,12 +219,14 @@ def _follow_shape(prototype: Object, order: Order) -> None:
         marks.SLOTS.set(prototype, materials)
 
 
-def _make(scene: Scene, order: Order) -> Object:
+def _making(scene: Scene, order: Order) -> Steps[Object]:
     source, recipe = order.source, order.recipe
     if plant := order.merged_plant:
         prototype, recipe = _merge(plant, scene_unit(scene)), plant.record.recipe
+    elif recipe:
+        prototype = yield from _growing(recipe, scene_unit(scene), source)
     else:
-        prototype = _grow(recipe, scene_unit(scene), source) if recipe else _twin(present(source))
+        prototype = _twin(present(source))
     record = OrderRecord.create(prototype)
     record.species, record.source, record.variant = order.species, source, order.variant
     record.name = prototype.name
@@ -219,12 +238,13 @@ def _make(scene: Scene, order: Order) -> Object:
     return prototype
 
 
-def _grow(recipe: Recipe, unit: float, source: Object | None) -> Object:
+def _growing(recipe: Recipe, unit: float, source: Object | None) -> Steps[Object]:
     if source:
-        mesh = write_tree(None, recipe, recipe.grow(), unit, like=mesh_of(source))
+        with (yield from prepared(Foreseen(recipe, {}))):
+            mesh = write_tree(None, recipe, skeleton_of(recipe), unit, like=mesh_of(source))
         share_materials((tree := new_plant(mesh, recipe, sways=False)).obj, source)
     else:
-        tree = sow(recipe, unit, sways=False)
+        tree = yield from sowing(recipe, unit, sways=False)
     tree.obj.name = f"{source.name if source else recipe.species.title} {recipe.specimen.seed}"
     note_as_made(tree.obj)
     return tree.obj

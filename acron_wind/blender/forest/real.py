@@ -60,18 +60,27 @@ def make_real(original: Forest, copies: list[Object]) -> None:
 def _plant_trees(forest: Forest, like: Object) -> None:
     """Linked duplicates of the prototypes, with the collections and the parent of `like`."""
     stand, numbers, homes = forest.stand(), forest.numbers(), like.users_collection
-    points = np.dstack([stand.axes(), stand.position])
+    points = np.tile(np.eye(4), (len(numbers), 1, 1))
+    points[:, :3] = np.dstack([stand.axes(), stand.position])
     for number, (prototype, scale) in enumerate(zip(forest.prototypes, forest.scales, strict=True)):
-        for row in np.flatnonzero(numbers == number) if prototype else ():
-            tree = present(present(prototype).copy())
-            tree.parent, tree.matrix_parent_inverse, tree.hide_render = like.parent, Matrix(), False
-            OrderRecord.of(tree).remove()
-            if plant := Plant.of(tree):
-                update_plant(plant)
-                ensure_sway(plant)
-            else:
-                add_node_modifier(tree, grass_group())
-            in_forest = meshes.as_matrix(points[row] @ stance_of(tree, scale))
-            tree.matrix_world = forest.obj.matrix_world @ in_forest
+        if not (prototype and (numbers == number).any()):
+            continue
+        model, to_world = _swaying_copy(prototype, like.parent), np.array(forest.obj.matrix_world)
+        for matrix in to_world[:3] @ points[numbers == number] @ stance_of(model, scale):
+            tree = present(model.copy())
+            tree.matrix_world = meshes.as_matrix(matrix)
             for home in homes:
                 home.objects.link(tree)
+        bpy.data.objects.remove(model)
+
+
+def _swaying_copy(prototype: Object, parent: Object | None) -> Object:
+    tree = present(prototype.copy())
+    tree.parent, tree.matrix_parent_inverse, tree.hide_render = parent, Matrix(), False
+    OrderRecord.of(tree).remove()
+    if plant := Plant.of(tree):
+        update_plant(plant)
+        ensure_sway(plant)
+    else:
+        add_node_modifier(tree, grass_group())
+    return tree

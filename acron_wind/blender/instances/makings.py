@@ -31,6 +31,10 @@ def has_points(obj: Object) -> bool:
     return obj.instance_type in ("VERTS", "FACES") or bool(obj.particle_systems)
 
 
+def instanced_children(obj: Object) -> tuple[Object, ...]:
+    return obj.children if obj.instance_type in ("VERTS", "FACES") else ()
+
+
 def makings_of(instancers: list[Object]) -> list[Part]:
     """Each once, at any depth, with the instancers themselves."""
     found, seen = list(instancers), set(instancers)
@@ -49,7 +53,7 @@ def makings_digest(instancers: list[Object]) -> str:
 def _parts_of(part: Part) -> Iterator[Part]:
     if isinstance(part, Object):
         yield part.instance_collection if part.instance_type == "COLLECTION" else None
-        yield from part.children if part.instance_type in ("VERTS", "FACES") else ()
+        yield from instanced_children(part)
         if has_points(part):
             yield from (part.data, getattr(part.data, "shape_keys", None), *part.modifiers)
     elif isinstance(part, Collection):

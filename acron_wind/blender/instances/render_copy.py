@@ -28,7 +28,7 @@ from ..store.instances import (
 )
 from .as_rendered import as_rendered
 from .batches import Batch, by_instancer, read_batches
-from .makings import makings_digest
+from .makings import instanced_children, makings_digest
 from .motion import can_follow, is_moving
 from .takeover import give_back, remove_with_group, take_over, taken_plants
 
@@ -69,8 +69,7 @@ def is_rendered(instancer: Object, batches: list[Batch]) -> bool:
     systems = _particles_with_plants(instancer, batches)
     if systems and not any(modifier.show_render for modifier in systems):
         return False
-    is_parent = instancer.instance_type in ("VERTS", "FACES")
-    return not any(obj.hide_render for obj in (instancer, *instancer.children * is_parent))
+    return not any(obj.hide_render for obj in (instancer, *instanced_children(instancer)))
 
 
 def release(instancer: Object) -> None:
@@ -113,7 +112,7 @@ def _set_rendered(instancer: Object, is_shown: bool) -> None:
             modifier.show_render = is_shown
         return
     is_parent = instancer.instance_type in ("VERTS", "FACES")
-    for obj in instancer.children if is_parent else [instancer]:
+    for obj in instanced_children(instancer) if is_parent else [instancer]:
         if obj.hide_render == is_shown and obj.is_editable:
             obj.hide_render = not is_shown
 

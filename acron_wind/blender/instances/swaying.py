@@ -2,9 +2,13 @@
 
 from collections import defaultdict
 
+import bpy
 from bpy.types import Object
 
+from ...core.steps import Steps
 from ...errors import AcronError
+from ..data.objects import present
+from ..data.probes import waking
 from ..store.instances import RENDER_COPY
 from .as_rendered import as_rendered
 from .batches import Batch, by_instancer
@@ -22,10 +26,12 @@ def holder_of(instancer: Object) -> Object | None:
     return instancer if takeover_modifiers(instancer) else RENDER_COPY.get(instancer)
 
 
-def sway_apart(instancers: list[Object]) -> list[str]:
+def swaying_apart(instancers: list[Object]) -> Steps[list[str]]:
     """Those of them that show plants. Doing it again takes in new kinds. Returns the notes."""
+    yield "reading the instances"
     with as_rendered(instancers):
         own = by_instancer(census := take_census(instancers))
+    yield "building the nodes"
     reasons = ((batch.name, why_in_step(batch)) for batch in census if not batch.is_hidden)
     notes = [f"'{name}' sways in step: {why}." for name, why in dict.fromkeys(reasons) if why]
     chosen = [obj for obj in instancers if swaying_plants(own[obj])]
@@ -39,7 +45,7 @@ def sway_apart(instancers: list[Object]) -> list[str]:
     for instancer in chosen:
         _check(instancer, own[instancer])
 
-    by_home = defaultdict(list)
+    by_home, copies = defaultdict(list), set(map(RENDER_COPY.get, chosen))
     for instancer in chosen:
         if _is_by_nodes(instancer, own[instancer]):
             release(instancer)
@@ -48,18 +54,27 @@ def sway_apart(instancers: list[Object]) -> list[str]:
             by_home[instancer.users_collection].append(instancer)
     for family in by_home.values():
         copy_for_render(family, own)
+    _refresh(copies)
+    with waking():  # Or all would be read again, as after any change to an instancer.
+        present(bpy.context.view_layer).update()
     return notes
 
 
 def sway_in_step(instancers: list[Object]) -> None:
-    """Leave them as they were before `sway_apart`."""
+    """Leave them as they were before `swaying_apart`."""
     for instancer in instancers:
         _check_local(instancer)
+    copies = set(map(RENDER_COPY.get, instancers))
     for instancer in instancers:
         give_back(instancer)
         release(instancer)
+    _refresh(copies)
+
+
+def _refresh(copies: set[Object | None]) -> None:
     for copy, family in tidied_families().items():
-        refresh(copy, family)
+        if copy in copies:
+            refresh(copy, family)
 
 
 def _check_local(instancer: Object) -> None:

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import chain, groupby
 from typing import Any, cast
 
-from bpy.types import Node, NodeSocket, NodeTree
+from bpy.types import GeometryNodeIndexSwitch, Node, NodeSocket, NodeTree
 
 from ...wind.maths import Maths, Value
 
@@ -200,7 +200,10 @@ class Graph(Maths):
 
     def chosen(self, kind: str, index: Socket, choices: Sequence[Operand]) -> Socket:
         """Geometry Nodes only."""
-        node: Any = self.node("GeometryNodeIndexSwitch", {0: index}, data_type=kind)
+        node = cast(
+            GeometryNodeIndexSwitch,
+            self.node("GeometryNodeIndexSwitch", {0: index}, data_type=kind),
+        )
         for _ in choices[len(node.index_switch_items) :]:
             node.index_switch_items.new()
         for choice, socket in zip(choices, node.inputs[1:], strict=False):

@@ -45,14 +45,14 @@ def sow(recipe: Recipe, unit: float, is_draft: bool = False, sways: bool = True)
     return tree
 
 
-def sowing(recipe: Recipe, unit: float) -> Steps[Plant]:
+def sowing(recipe: Recipe, unit: float, sways: bool = True) -> Steps[Plant]:
     """As `sow`."""
     with all_or_nothing(), paused():
         tree = _seedling(recipe)
         foreseen = foresee(tree, _dress(tree, recipe) if recipe.species.looks else recipe)
         bpy.data.batch_remove([tree.obj, tree.mesh])
         with (yield from prepared(foreseen)):
-            tree = sow(recipe, unit)
+            tree = sow(recipe, unit, sways=sways)
         yield "placing it"
     return tree
 

@@ -1,8 +1,8 @@
 """What happens when a setting is set: the feature that owns it hears, and may refuse."""
 
 import logging
-from collections.abc import Callable, Container
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Container, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from enum import Enum, auto
 from inspect import currentframe
 from typing import Any, Protocol
@@ -90,6 +90,16 @@ def attempt(
             settings.refusal = refusal
             if refusal:
                 _log.warning("%s: %s", name, refusal)
+
+
+@contextmanager
+def noting_refusal(settings: Revocable) -> Iterator[None]:
+    """For what nobody asked for, so that a refusal is only shown in the panel."""
+    with paused():
+        try:
+            yield
+        except AcronError as error:
+            settings.refusal = str(error)
 
 
 def copy_settings(source: object, target: object, like: object, but: Container[str] = ()) -> None:

@@ -87,7 +87,7 @@ def _load(path: Path) -> Species:
     except (OSError, ValueError):
         return Species.load(path)  # Which says what is wrong.
     stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-    return Species.load(path) if path.suffix == ".toml" else _remembered(path.absolute(), stamp)
+    return _remembered(path.absolute(), stamp)
 
 
 @lru_cache(8)

@@ -108,21 +108,23 @@ class BackgroundOperator(AcronOperator):
 
     def _stages(self, context: Context) -> Generator[str]:
         """Yields how far it has come. Closing it stops the work, and writes nothing."""
+        doing = ""
         with closing(self.steps(context)) as steps:
             for step in steps:
                 if callable(step):
-                    yield from _in_thread(step)
+                    yield from _in_thread(step, doing and f"{doing}, ")
                 else:
-                    yield step if isinstance(step, str) else f"reading the scene, {step:.0%}"
+                    doing = step if isinstance(step, str) else ""
+                    yield doing or f"reading the scene, {step:.0%}"
         update_gpu_preview()
 
 
-def _in_thread(work: Work) -> Generator[str]:
+def _in_thread(work: Work, doing: str) -> Generator[str]:
     running = BackgroundWork(work)
     try:
-        yield "0%"
+        yield f"{doing}0%"
         while wait([running.future], TICK / 4).not_done:
-            yield f"{running.done:.0%}"
+            yield f"{doing}{running.done:.0%}"
     finally:
         running.stop()
     running.future.result()

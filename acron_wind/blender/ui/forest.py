@@ -14,13 +14,14 @@ from ...scatter.settings import MOST_TREES, STEEP, PrototypeSettings, Reach, Row
 from ..data.objects import present, select_only
 from ..forest import Forest, is_forest, live
 from ..forest.biomes import planting
+from ..forest.neighbours import neighbours_of
 from ..forest.prototypes import show_beside
+from ..forest.revoking import revocable
 from ..plant.grass import add_grass_wind
 from ..plant.model import Plant, by_level, head_among
 from ..plant.parts import whole_plants
 from ..store.attributes import is_grass
-from ..store.changes import paused
-from ..store.forest_settings import can_be_ground
+from ..store.forest_settings import can_be_ground, put_back
 from ..store.properties import declare, props, read_values
 from ..store.species import is_species_path
 from ..wind.playback import record_wind
@@ -147,10 +148,10 @@ class ACRON_WIND_OT_scatter_forest(
         return bool(self.properties.is_property_set(name, ghost=False))
 
 
-class ForestOperator(AcronOperator):
-    """Acts on the active forest."""
+class ForestOperator(BackgroundOperator):
+    """Changes the active forest."""
 
-    def tend(self, context: Context, forest: Forest) -> None:
+    def tending(self, context: Context, forest: Forest) -> Steps[None]:
         raise NotImplementedError
 
     @classmethod
@@ -158,20 +159,48 @@ class ForestOperator(AcronOperator):
         is_there = cls.needs(is_forest(context.object), "Select a forest")
         return is_there and cls.needs_object_mode(context)
 
-    def run(self, context: Context) -> None:
-        with paused():
-            self.tend(context, forest := Forest(present(context.object)))
+    def steps(self, context: Context) -> Steps[None]:
+        yield from self._whole(context, Forest(present(context.object)))
+
+    def _whole(self, context: Context, forest: Forest) -> Steps[None]:
+        with revocable(forest):
+            yield from self.tending(context, forest)
         forest.settings.refusal = forest.why_stale()
+        if self.is_clicked:
+            live.catch_up_later(neighbours_of(forest.obj))
+        else:
+            forest.settle_neighbours()
 
 
-class ACRON_WIND_OT_scatter_again(BackgroundOperator, ForestOperator):
+class ACRON_WIND_OT_scatter_again(ForestOperator):
     """Bring the forest up to date with its ground as it is now. Trees placed by hand stay"""
 
     bl_label = "Scatter Again"
 
+    def tending(self, _context: Context, forest: Forest) -> Steps[None]:
+        yield from forest.scattering(grows_ahead=True)
+
+
+class ACRON_WIND_OT_follow_forest_settings(ForestOperator):
+    """Grow the prototypes that a forest's settings have asked for, and scatter it"""
+
+    bl_label = "Change Forest"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    @classmethod
+    def poll(cls, _context: Context) -> bool:
+        return True
+
     def steps(self, context: Context) -> Steps[None]:
-        yield from (forest := Forest(present(context.object))).scattering()
-        forest.settings.refusal = forest.why_stale()
+        if forest := live.take_ungrown():
+            yield from self._whole(context, forest)
+
+    def tending(self, _context: Context, forest: Forest) -> Steps[None]:
+        try:
+            yield from forest.scattering(grows_ahead=True)
+        except AcronError:
+            put_back(forest.settings)
+            raise
 
 
 class ACRON_WIND_OT_stop_scattering(AcronOperator):
@@ -200,8 +229,8 @@ class ACRON_WIND_OT_discard_hand_edits(ForestOperator):
 
     bl_label = "Discard Hand Edits"
 
-    def tend(self, context: Context, forest: Forest) -> None:
-        kept = forest.discard_edits()
+    def tending(self, context: Context, forest: Forest) -> Steps[None]:
+        kept = yield from forest.discarding_edits()
         text = f"The edited forest is kept, hidden, as '{kept.name}'" if kept else "It has none"
         self.report({"INFO"}, text)
 
@@ -214,12 +243,12 @@ class ACRON_WIND_OT_keep_off_selected(ForestOperator):
         name="Kind", description="Its place in the mix, or -1 for all", default=-1, min=-1
     )
 
-    def tend(self, context: Context, forest: Forest) -> None:
+    def tending(self, context: Context, forest: Forest) -> Steps[None]:
         values = forest.settings
         chosen = [o for o in context.selected_objects if o != values.ground and not is_forest(o)]
         if not chosen:
             raise AcronError("Select the paths and buildings to keep off, and then the forest.")
-        forest.keep_off(chosen, None if self.kind < 0 else self.kind)
+        yield from forest.keeping_off(chosen, None if self.kind < 0 else self.kind)
 
 
 class ACRON_WIND_OT_update_prototypes(ForestOperator):
@@ -227,16 +256,21 @@ class ACRON_WIND_OT_update_prototypes(ForestOperator):
 
     bl_label = "Update Prototypes"
 
-    def tend(self, context: Context, forest: Forest) -> None:
-        forest.update_prototypes()
+    def tending(self, context: Context, forest: Forest) -> Steps[None]:
+        yield from forest.updating_prototypes()
 
 
-class ACRON_WIND_OT_show_prototypes(ForestOperator):
+class ACRON_WIND_OT_show_prototypes(AcronOperator):
     """Stand the prototypes beside the forest and select its own, to change with their sliders"""
 
     bl_label = "Show, to Edit"
 
-    def tend(self, context: Context, forest: Forest) -> None:
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return ACRON_WIND_OT_scatter_again.poll(context)
+
+    def run(self, context: Context) -> None:
+        forest = Forest(present(context.object))
         outlines = {forest.obj: forest.stand().position}
         if ground := forest.settings.ground:
             outlines[ground] = np.array(ground.bound_box)
@@ -257,10 +291,10 @@ class ACRON_WIND_OT_add_to_mix(ForestOperator):
     bl_label = "Add to Mix"
     species: str = props.StringProperty(name="Species", options={"SKIP_SAVE"})
 
-    def tend(self, context: Context, forest: Forest) -> None:
+    def tending(self, context: Context, forest: Forest) -> Steps[None]:
         if not (self.species or selected_plants(context)):
             raise AcronError("Select your trees or grass, and then the forest.")
-        forest.add_kinds([self.species] if self.species else selected_plants(context))
+        yield from forest.adding_kinds([self.species] if self.species else selected_plants(context))
         forest.settings.active_kind = len(forest.settings.kinds) - 1
 
 
@@ -270,8 +304,8 @@ class ACRON_WIND_OT_remove_from_mix(ForestOperator):
     bl_label = "Remove from Mix"
     index: int = props.IntProperty(name="Index", min=0)
 
-    def tend(self, context: Context, forest: Forest) -> None:
-        forest.remove_kind(self.index)
+    def tending(self, context: Context, forest: Forest) -> Steps[None]:
+        yield from forest.removing_kind(self.index)
 
 
 class ACRON_WIND_OT_add_grass_wind(AcronOperator):

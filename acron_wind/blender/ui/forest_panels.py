@@ -1,8 +1,5 @@
 """The panels of a forest."""
 
-from functools import lru_cache
-from pathlib import Path
-
 from bpy.types import UILayout
 
 from ...errors import AcronError
@@ -19,7 +16,7 @@ from ..plant.model import Plant
 from ..store.forest_settings import ForestSettings, KindSettings, can_be_ground
 from ..store.properties import read_section
 from ..store.settings import settings_of
-from ..store.species import load_species, species_files
+from ..store.species import load_species
 from .forest import selected_plants
 from .grow import next_tree
 from .panel import AcronMenu, SidebarPanel, button, lock_note, note
@@ -74,15 +71,9 @@ def _looks(choices: object) -> dict[str, object]:
 def _habit(species: str) -> str:
     """Empty if its file cannot be read, which Scatter Forest will then say."""
     try:
-        path = species_files()[species]
-        return _habit_in(path, path.stat().st_mtime_ns)
-    except (KeyError, OSError, AcronError):
+        return load_species(species).shape.habit
+    except AcronError:
         return ""
-
-
-@lru_cache(maxsize=8)
-def _habit_in(path: Path, _modified: int) -> str:
-    return load_species(str(path)).shape.habit
 
 
 class ACRON_WIND_MT_mix(AcronMenu):

@@ -2,11 +2,13 @@
 
 from bpy.types import Object
 
+from ...core.steps import Steps
 from ..data.objects import present
 from ..instances.census import is_instancer
-from ..instances.swaying import ANIMATED, holder_of, sway_apart, sway_in_step
+from ..instances.swaying import ANIMATED, holder_of, sway_in_step, swaying_apart
 from ..store.instances import IS_ANIMATED
 from ..store.settings import settings_of
+from .background import BackgroundOperator
 from .operator import AcronOperator
 from .panel import SidebarPanel, button, note, sliders
 from .types import Context
@@ -16,7 +18,7 @@ def _instancers(context: Context) -> list[Object]:
     return sorted(filter(is_instancer, context.selected_objects), key=lambda obj: obj.name)
 
 
-class ACRON_WIND_OT_sway_instances(AcronOperator):
+class ACRON_WIND_OT_sway_instances(BackgroundOperator):
     """Sway each plant that the selected objects instance on its own, in Cycles too"""
 
     bl_label = "Sway Out of Step"
@@ -26,8 +28,8 @@ class ACRON_WIND_OT_sway_instances(AcronOperator):
         message = "Select what instances your plants: by nodes, particles or a collection"
         return cls.needs(_instancers(context), message) and cls.needs_object_mode(context)
 
-    def run(self, context: Context) -> None:
-        self.warn(sway_apart(_instancers(context)))
+    def steps(self, context: Context) -> Steps[None]:
+        self.warn((yield from swaying_apart(_instancers(context))))
 
 
 class ACRON_WIND_OT_release_instances(AcronOperator):
