@@ -66,7 +66,10 @@ class Placements(NamedTuple):
     def moved(self, matrix: Floats) -> Self:
         """By a (4, 4) matrix. What is not a turn about Z, or its scale along that, warps them."""
         linear, turn = matrix[:3, :3], np.arctan2(matrix[1, 0], matrix[0, 0])
-        rotation, scale = matrices_of_turns(turn * UP), max(np.linalg.norm(linear[:, 2]), 1e-12)
+        rotation, scale = (
+            matrices_of_turns(turn * UP),
+            max(float(np.linalg.norm(linear[:, 2])), 1e-12),
+        )
         warp = self.warp
         if warp.any() or not np.allclose(linear / scale, rotation, 0, NO_WARP):
             warp = linear / scale @ (warp + np.eye(3)) @ rotation.T - np.eye(3)

@@ -35,6 +35,7 @@ PARTS = {
     "first_forest": benchmark_forests.first_forests,
     "forests": benchmark_forests.forests,
     "rules": benchmark_forests.rules,
+    "tending": benchmark_forests.tending,
     "tufts": benchmark_forests.tufts,
 }
 

@@ -1,6 +1,9 @@
 """Time making levels, scattering plants on a ground of 80,000 triangles, and their frames."""
 
 import resource
+import tracemalloc
+from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -82,6 +85,56 @@ def rules() -> None:
     peak = peak_megabytes() - before
     placed = len(Forest(present(bpy.context.object)).stand().size)
     row(f"Scatter {placed:,} trees by those rules", f"{taken:.1f} s, adding {peak:.0f} MB at most")
+
+
+def tending() -> None:
+    """Each change to a forest, with Blender's laying out of its trees, at three sizes."""
+    ground, found = _staged(), defaultdict(list)
+    ground.vertex_groups.new(name="Mask").add(range(len(ground.data.vertices)), 1, "REPLACE")
+    settings = {"density_group": "Mask", "woodland_form": False}
+    _scatter(ground, "birch", 10, TREE_SPACING, **settings)
+    peaks = []
+    for count in (1000, 10_000, 100_000):
+        bpy.data.objects.remove(present(bpy.context.object))
+        scatter = partial(_scatter, ground, "birch", count, TREE_SPACING, **settings)
+        found["Scatter Forest"].append(seconds(scatter, 1))
+        for label, change in _changes(forest := Forest(present(bpy.context.object))).items():
+            found[label].append(
+                seconds(change, 1) + seconds(bpy.context.evaluated_depsgraph_get, 1)
+            )
+        tracemalloc.start()
+        forest.scatter()
+        peaks.append(tracemalloc.get_traced_memory()[1] / 2**20)
+        tracemalloc.stop()
+    for label, values, unit in (
+        *((label, np.multiply(times, 1e3), "ms") for label, times in found.items()),
+        ("The peak of a scatter's arrays", np.array(peaks), "MB"),
+    ):
+        measured = f"{', '.join(f'{value:.0f}' for value in values)} {unit}"
+        ratio = f"at most {max(values[1:] / values[:-1]):.1f} × for ten times the trees"
+        row(f"{label}: 1,000, 10,000 and 100,000 trees", measured, ratio)
+
+
+def _changes(forest: Forest) -> dict[str, Callable[[], object]]:
+    values: Any = forest.settings
+
+    def drag(name: str) -> None:
+        with dragging():
+            setattr(values, name, getattr(values, name) * 1.01)
+
+    def paint() -> None:
+        values.ground.vertex_groups[0].add(range(500), 1 / values.count, "REPLACE")
+        values.ground.data.update()
+
+    return {
+        "A step of Per Hectare": partial(drag, "per_hectare"),
+        "A step of Max Slope": partial(drag, "max_slope"),
+        "Following a painted mask": paint,
+        "Add to Mix, of grown prototypes": partial(
+            OPERATORS.acron_wind.add_to_mix, species="birch"
+        ),
+        "Remove from Mix": partial(OPERATORS.acron_wind.remove_from_mix, index=1),
+    }
 
 
 def tufts() -> None:

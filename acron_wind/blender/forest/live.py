@@ -58,7 +58,7 @@ _sliders: dict[int, tuple[str, list[list[Section]]]] = {}
 def note_edits(updated: set[ID | None], moved: set[Object], is_relinked: bool) -> None:
     if not any(map(is_forest_group, bpy.data.node_groups)):
         return
-    # Any change to the wind updates every plant.
+    # A change to the wind updates every plant.
     updated = {b for b in updated if not (isinstance(b, Object) and is_plant(b))} | moved
     for obj in filter(is_forest, bpy.data.objects):
         if not ForestRecord.find(mesh := mesh_of(obj)):

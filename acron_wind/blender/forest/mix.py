@@ -79,7 +79,7 @@ def give_keys(values: ForestSettings) -> None:
 
 
 def figures_of(kind: KindSettings) -> list[Figure]:
-    """For all its prototypes, in their meshes' unit. Any may stand where another was placed, so all
+    """For all its prototypes, in their meshes' unit. Each may stand where another was placed, so all
     have the widest stem."""
     figures = [
         _noted(item) if item.figure[0] else _measured(item, kind) for item in kind.prototypes

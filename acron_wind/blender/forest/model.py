@@ -169,6 +169,7 @@ class Forest(StockedForest):
         If it `grows_ahead`, any new prototypes are steps too.
         """
         if grows_ahead:
+            self._check_writable()
             check_ground(self.settings.ground)
             yield from self._growing()
         yield from ("scattering", (job := self.prepare(with_prototypes)).work)

@@ -33,7 +33,7 @@ def copies_by_original(objects: Iterable[Object]) -> dict[Object, list[Object]]:
 def make_real(original: Forest, copies: list[Object]) -> None:
     """If there is a copy on each of a forest's points, trees take their places and it is hidden.
 
-    Any other is a forest in its own right: a duplicate, or that of an instanced collection.
+    Every other is a forest in its own right: a duplicate, or that of an instanced collection.
     """
     stand, forests = original.stand(), {original.obj: list[Object]()}
     points = point_tree(stand.position)

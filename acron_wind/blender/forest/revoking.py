@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import bpy
 
 from ..data import meshes
-from ..data.objects import active_scene, hidden_collection, mesh_of
+from ..data.objects import active_scene, check_editable, hidden_collection, mesh_of
 from ..store.changes import paused
 from ..store.forest_settings import put_back
 from . import prototypes
@@ -17,6 +17,7 @@ from .model import Forest
 @contextmanager
 def revocable(forest: Forest) -> Iterator[None]:
     """For steps, which are stopped by being closed. Its settings go back to those last accepted."""
+    check_editable(forest.obj)
     values, mesh = forest.settings, mesh_of(forest.obj)
     points, kinds = meshes.copy_of(mesh), known_mix(values)
     # An untouched prototype is discarded once nothing uses it.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 import numpy as np
-from bpy.types import Depsgraph, Mesh, Object
+from bpy.types import Depsgraph, Mesh, Object, ParticleSystem
 from mathutils import Matrix
 
 from ...core.arrays import Floats
@@ -85,15 +85,16 @@ def read_batches(depsgraph: Depsgraph, instancers: Collection[Object]) -> list[B
 
 
 def by_instancer(batches: list[Batch]) -> dict[Object, list[Batch]]:
-    """Any other object has none."""
     found = defaultdict(list)
     for batch in batches:
         found[batch.route[0]].append(batch)
     return found
 
 
-def _new_batch(depsgraph: Depsgraph, route: tuple[Object, ...], shown: Any, system: Any) -> Batch:
-    source, particles = shown.original, system.name if system else ""
+def _new_batch(
+    depsgraph: Depsgraph, route: tuple[Object, ...], shown: Object, system: ParticleSystem | None
+) -> Batch:
+    source, particles = cast(Object, shown.original), system.name if system else ""
     if source != route[-1]:
         mode = system.settings.render_type if system else route[-1].instance_type
         is_hidden = source.hide_render and mode == "COLLECTION"
