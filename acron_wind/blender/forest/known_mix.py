@@ -1,6 +1,7 @@
 """A forest's mix as plain data, which outlives the forest and an undo."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, cast
 
 import bpy
 from bpy.types import ID, bpy_prop_array
@@ -55,6 +56,6 @@ def _known(group: object, *names: str) -> Values:
     def plain(value: object) -> object:
         if isinstance(value, ID):
             return _Pointer(value.session_uid)
-        return tuple(value) if isinstance(value, bpy_prop_array) else value
+        return tuple(cast(Iterable[float], value)) if isinstance(value, bpy_prop_array) else value
 
     return {name: plain(getattr(group, name)) for name in names}

@@ -79,7 +79,7 @@ def give_keys(values: ForestSettings) -> None:
 
 
 def figures_of(kind: KindSettings) -> list[Figure]:
-    """For all its prototypes, in their meshes' unit. Each may stand where another was placed, so all
+    """For all its prototypes, in their meshes' unit. One may stand where another was placed, so all
     have the widest stem."""
     figures = [
         _noted(item) if item.figure[0] else _measured(item, kind) for item in kind.prototypes
@@ -156,7 +156,7 @@ def provide_woodland(values: ForestSettings, kind: KindSettings, is_new: bool) -
 
 def wants_other_prototypes(values: ForestSettings) -> bool:
     """Whether a setting that they are grown by has been changed since the last scatter."""
-    pairs = [
+    pairs: list[tuple[ForestSettings | KindSettings, Iterable[str]]] = [
         (values, PrototypeSettings.specs()),
         *((k, ("species", "plant")) for k in values.kinds),
     ]

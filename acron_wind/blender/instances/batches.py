@@ -104,8 +104,8 @@ def _new_batch(
         isinstance(data, Mesh) and data.vertices and {GRASS, *COLUMNS} & {*data.attributes.keys()}
     ):
         return Batch(route, data.name if isinstance(data, Mesh) and data.vertices else "", None)
-    source, moved = _origin_of(depsgraph, data)
-    return Batch(route, source.name if source else data.name, source, True, not source, moved)
+    plant, moved = _origin_of(depsgraph, data)
+    return Batch(route, plant.name if plant else data.name, plant, True, not plant, moved)
 
 
 def _origin_of(depsgraph: Depsgraph, mesh: Mesh) -> tuple[Object | None, Floats | None]:

@@ -1,6 +1,7 @@
 """Keeping the copies for renders up to date. Reading many instances waits for the hand to rest."""
 
 from collections import defaultdict
+from typing import Final
 
 import bpy
 from bpy.types import Depsgraph, Object
@@ -18,7 +19,7 @@ from .render_copy import refresh, release, remove_copy
 
 REST = 0.1
 """Seconds. Nobody starts a render sooner after an edit."""
-_KINDS = ("OBJECT", "MESH", "COLLECTION", "PARTICLE", "TEXTURE", "ACTION")
+_KINDS: Final = ("OBJECT", "MESH", "COLLECTION", "PARTICLE", "TEXTURE", "ACTION")
 """Of the data that instances are made from."""
 
 _waiting: dict[int, bool] = until_load({})

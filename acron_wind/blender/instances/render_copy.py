@@ -158,7 +158,9 @@ def _fill(copy: Object, instancers: list[Object], batches: dict[Object, list[Bat
 def _copied(batch: Batch, source: Object) -> Copied:
     carrier = batch.route[0] if is_moving(batch.route[0]) else None
     mover = source if batch.route[-1].instance_type == "COLLECTION" and is_moving(source) else None
-    before, after = (np.linalg.inv(o.matrix_world) if o else np.eye(4) for o in (carrier, mover))
+    before, after = (
+        np.linalg.inv(np.array(o.matrix_world)) if o else np.eye(4) for o in (carrier, mover)
+    )
     return Copied(source, carrier, mover, before @ batch.placed() @ after)
 
 

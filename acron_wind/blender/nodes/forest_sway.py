@@ -9,9 +9,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from math import tau
-from typing import Any, cast
+from typing import Any
 
-from bpy.types import GeometryNodeForeachGeometryElementInput as ZoneStart
 from bpy.types import NodeTree, Object
 
 from ...wind import formula, turning
@@ -166,7 +165,7 @@ def _pose_group(graph: Graph) -> Socket:
 def _for_each(graph: Graph, models: Socket, pose: Callable[[Graph, Socket], Socket]) -> Socket:
     """An instance at the origin for each model, with the mesh that `pose` makes of it."""
     end = graph.node("GeometryNodeForeachGeometryElementOutput", domain="INSTANCE")
-    start = cast(ZoneStart, graph.node("GeometryNodeForeachGeometryElementInput"))
+    start: Any = graph.node("GeometryNodeForeachGeometryElementInput")
     start.pair_with_output(end)
     at_origin = placed(graph, models, graph.call("FunctionNodeCombineTransform"))
     graph.connect(at_origin, start.inputs["Geometry"])

@@ -98,7 +98,7 @@ def build_copy(graph: Graph, sources: list[Object], moving: list[Object]) -> Non
     points, library = graph.call("NodeGroupInput"), library_of(graph, entries)
     axes = (attribute(graph, name, "FLOAT_VECTOR") for name in AXES_OF_COPY)
     matrix = matrix_of(graph, *axes, graph.call("GeometryNodeInputPosition"))
-    source, *motions = (attribute(graph, name, "INT") for name in NUMBERS_OF_COPY)
+    shown_by, *motions = (attribute(graph, name, "INT") for name in NUMBERS_OF_COPY)
     infos = (graph.node("GeometryNodeObjectInfo", {"Object": obj}) for obj in moving)
     matrices = [
         graph.call("FunctionNodeCombineTransform"),
@@ -106,7 +106,7 @@ def build_copy(graph: Graph, sources: list[Object], moving: list[Object]) -> Non
     ]
     before, after = (graph.chosen("MATRIX", number, matrices) for number in motions)
     matrix = product(graph, before, product(graph, matrix, after))
-    copies = picked(graph, points, library, source)
+    copies = picked(graph, points, library, shown_by)
     graph.node("NodeGroupOutput", {0: placed(graph, copies, matrix)})
     graph.finish()
 
