@@ -1,7 +1,7 @@
 """Keeping the copies for renders up to date. Reading many instances waits for the hand to rest."""
 
 from collections import defaultdict
-from typing import Final
+from typing import Literal, get_args
 
 import bpy
 from bpy.types import Depsgraph, Object
@@ -19,7 +19,7 @@ from .render_copy import refresh, release, remove_copy
 
 REST = 0.1
 """Seconds. Nobody starts a render sooner after an edit."""
-_KINDS: Final = ("OBJECT", "MESH", "COLLECTION", "PARTICLE", "TEXTURE", "ACTION")
+_Kind = Literal["OBJECT", "MESH", "COLLECTION", "PARTICLE", "TEXTURE", "ACTION"]
 """Of the data that instances are made from."""
 
 _waiting: dict[int, bool] = until_load({})
@@ -33,7 +33,7 @@ def follow_instancers(depsgraph: Depsgraph, changed: set[int], is_scripted: bool
     is_relinked = depsgraph.id_type_updated("COLLECTION")
     if not (is_relinked or any(role_of(g) == COPY and g.users for g in bpy.data.node_groups)):
         return
-    if not _is_reading and any(map(depsgraph.id_type_updated, _KINDS)):
+    if not _is_reading and any(map(depsgraph.id_type_updated, get_args(_Kind))):
         for copy, family in tidied_families().items():
             is_stale = any(obj.session_uid in changed for obj in family)
             _waiting[copy.session_uid] = is_stale or _waiting.get(copy.session_uid, False)

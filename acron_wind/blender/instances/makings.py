@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from bpy.types import (
     Collection,
     Mesh,
@@ -68,7 +69,7 @@ def _values_of(part: Part) -> Iterator[object]:
     if isinstance(part, Object):
         yield [getattr(part, name) for name in _OF_OBJECT]
         while part:
-            yield [[*row] for row in (*part.matrix_basis, *part.matrix_parent_inverse)]
+            yield np.array([part.matrix_basis, part.matrix_parent_inverse])
             yield len(part.constraints), bool(part.rigid_body), bool(part.animation_data)
             part = part.parent
     elif isinstance(part, Collection):

@@ -206,7 +206,7 @@ class Graph(Maths):
         )
         for _ in choices[len(node.index_switch_items) :]:
             node.index_switch_items.new()
-        for choice, socket in zip(choices, node.inputs[1:], strict=False):
+        for choice, socket in zip(choices, [*cast(Node, node).inputs][1:], strict=False):
             self.connect(choice, socket)
         return self.output(node)
 
