@@ -37,7 +37,8 @@ def _rows(points: Floats) -> Iterator[tuple[float, ...]]:
 
 def places_apart(groups: int, points: Floats) -> Floats:
     """(groups, 3) shifts that part these points' groups, so that each one's nearest is its own."""
-    return np.random.default_rng(0).random((groups, 3)) * 100 * np.ptp(points, axis=0).max()
+    size = float(np.ptp(points, axis=0).max())
+    return np.random.default_rng(0).random((groups, 3)) * 100 * size
 
 
 class SurfaceSearch:

@@ -97,7 +97,7 @@ def has_own_properties(owner: Members, beyond: Members = None) -> bool:
     )
 
 
-def copy_own_properties(source: ID, target: ID) -> None:
+def copy_own_properties(source: Members, target: Members) -> None:
     """With their limits and descriptions."""
     for name in _own_names(source):
         target[name] = source[name]
