@@ -4,6 +4,7 @@ A ray must meet it wherever it would meet the plant. The closer it fits, the les
 and the truer is the shade that it takes and throws.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -101,10 +102,8 @@ def on_trunk(surface: Surface, skeleton: Skeleton) -> TreeMesh:
     nodes = skeleton.stem == trunk
     rising = np.maximum.accumulate(skeleton.position[nodes, 2])
     site = np.interp(np.unique(surface.position[:, 2]), rising, np.flatnonzero(nodes))
-    hinge = skeleton.point_at(site)
-    none = np.zeros_like(hinge)
-    binding = Binding(np.full(RINGS, trunk), site, none + 1, hinge, none, anchor=none)
-    return TreeMesh.of(surface, binding, none + 1)
+    binding = replace(Binding.on_wood(skeleton, site), anchor=np.zeros((RINGS, 3)))
+    return TreeMesh.of(surface, binding, np.ones((RINGS, 3)))
 
 
 def _laid_on(place: Floats, facing: Floats, sheets: int) -> Floats:

@@ -9,14 +9,13 @@ import numpy as np
 from ..core.arrays import Bools, Floats, Ints, area_vectors, mix, norm, unit
 from ..core.colours import to_linear
 from ..core.threads import in_parallel
+from ..core.triangles import PLASTIC
 from ..errors import AcronError
 from ..trees.year import formula as year_formula
 from ..trees.year.formula import TWIG_LIFT, Sample
 from ..trees.year.stills import dated, look_up, organ_sizes
 from ..wind.array_maths import ArrayMaths, single
 
-_PLASTIC = 1.324717957244746
-"""Its powers step through a square more evenly than any others: Roberts's R2 sequence."""
 _PROBES = 20_000
 """Points with which to find how much of a plant is cut out."""
 _WOODS_SHARE, _ON_WOOD = 0.2, (2, 16)
@@ -171,7 +170,7 @@ def _scatter(
     step = first_step + np.arange(count := len(triangle))
     along, across = (
         (turns - np.floor(turns)).astype(np.float32)
-        for turns in (step / _PLASTIC, step / _PLASTIC**2)
+        for turns in (step / PLASTIC, step / PLASTIC**2)
     )
     far = np.sqrt(along)
     weights = np.stack([1 - far, far * (1 - across), far * across], axis=1)

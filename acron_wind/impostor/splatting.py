@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ..core.arrays import Bools, Floats, Ints, cross, mix, norm, sum_by, unit
 from ..core.colours import to_srgb
 from ..core.images import bled
+from ..core.spirals import GOLDEN
 from ..core.threads import in_parallel
 from ..wind.array_maths import ArrayMaths
 from .formula import VIEWS, view_axes
@@ -23,7 +24,6 @@ _SPREAD = 1.07
 _TILED = (0, 0.35, 0.8), (0, 0.27, 1)
 """From a solid's area in a texel to its coverage. Points fall unevenly, and must leave no holes."""
 _SKY_RAYS = 12
-_GOLDEN = 0.6180339887
 _SOLID = 0.35, 0.9
 """The area in a cube of a texel's size, in texels, where all is specks and where it is a wall."""
 
@@ -123,7 +123,7 @@ def openness(cloud: SplatCloud, normal: Floats, scale: Floats) -> Floats:
 def _sky() -> Floats:
     """(rays, 3) directions that share it evenly."""
     step = np.arange(_SKY_RAYS, dtype=np.float32)
-    rise, turn = (step + 0.5) / _SKY_RAYS, step * (_GOLDEN * 2 * np.pi)
+    rise, turn = (step + 0.5) / _SKY_RAYS, step * (GOLDEN * 2 * np.pi)
     reach = np.sqrt(1 - rise**2)
     return np.column_stack([reach * np.cos(turn), reach * np.sin(turn), rise])
 
@@ -147,7 +147,7 @@ def sheet(cloud: SplatCloud, colour: Floats, data: Floats) -> tuple[Floats, Floa
     after the data. All else is carried on past the plant's edge, so that no fringe shows.
     """
     side, half, ones = cloud.side, cloud.side // 2, np.ones_like(cloud.solidity)
-    dice = (np.arange(len(ones)) * _GOLDEN % 1 * _FAINT).astype(np.float32)
+    dice = (np.arange(len(ones)) * GOLDEN % 1 * _FAINT).astype(np.float32)
     row, column = np.indices((side, side)).reshape(2, -1) // 2
     larger = row * half + column
     # The eye follows limbs from one picture to the next, and not twigs.

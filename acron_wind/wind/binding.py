@@ -1,6 +1,7 @@
 """How a mesh hangs on its Skeleton: the part of the wind columns that the wood does not change."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
@@ -47,6 +48,13 @@ class Binding(Table):
     """(rows,) the OrganKind of what it is part of."""
     is_ring: Bools = field(default_factory=filled(False, np.bool_))
     """(rows,) whether it is a ring of a grown stem, which runs straight to the next."""
+
+    @classmethod
+    def on_wood(cls, skeleton: Skeleton, site: Floats) -> Self:
+        """Rows that move just as the wood does at these sites of the full skeleton."""
+        hinge = skeleton.point_at(site)
+        free, heading = np.ones_like(hinge), np.zeros_like(hinge)
+        return cls(skeleton.stem_at(site), site, free, hinge, heading, anchor=hinge)
 
     @property
     def is_bark(self) -> Bools:

@@ -14,6 +14,7 @@ from ...errors import AcronError
 from ...wind import Binding
 from ...wind.columns import snap_frequency
 from ..data import meshes
+from ..data.spaces import matrix_in
 from ..nodes.groups import VERSION
 from ..store import digests
 from ..store.adoption import renew_record
@@ -99,8 +100,7 @@ def joined_from(pieces: list[Plant], rests: list[Mesh]) -> Mesh:
 
 def places_of(parts: list[Plant]) -> Floats:
     """(parts, 4, 4) from each one's space to the first one's."""
-    to_first = np.array(parts[0].obj.matrix_world.inverted_safe())
-    return np.array([to_first @ np.array(part.obj.matrix_world) for part in parts])
+    return np.array([matrix_in(parts[0].obj, part.obj) for part in parts])
 
 
 @contextmanager

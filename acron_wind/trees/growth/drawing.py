@@ -1,6 +1,6 @@
 """An artist's strokes as stems: which is a trunk or a root, and which grows from which."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -139,6 +139,15 @@ def drawn_trunks(strokes: list[Stroke], key: keys.Keys) -> Shoots:
     return _shoots(strokes, path, 0, key, np.full(len(path), -1), np.zeros(len(path)))
 
 
+def nearest_first(gap: Floats) -> Iterator[tuple[int, int]]:
+    """Each stroke's row and its nearer end, by (strokes, 2) gaps that may be lowered meanwhile."""
+    is_waiting = np.ones((len(gap), 1), bool)
+    for _ in gap:
+        row, end = divmod(int(np.where(is_waiting, gap, np.inf).argmin()), 2)
+        is_waiting[row] = False
+        yield row, end
+
+
 def branch_levels(strokes: list[Stroke], trunks: Shoots, depth: int) -> list[list[Stroke]]:
     """The strokes of each level from 1 to `depth`, turned to start at their parent.
 
@@ -154,16 +163,13 @@ def branch_levels(strokes: list[Stroke], trunks: Shoots, depth: int) -> list[lis
         return nearest
 
     gap, level = gaps(along_paths(trunks.path, _FINE)), np.zeros(ends.shape[:2], np.int64)
-    waiting = np.ones((len(strokes), 1), bool)
-    for _ in strokes:
-        row, end = divmod(int(np.where(waiting, gap, np.inf).argmin()), 2)
-        waiting[row] = False
+    for row, end in nearest_first(gap):
         stroke = Stroke(strokes[row].number, strokes[row].points[:: 1 - 2 * end])
         levels[level[row, end]].append(stroke)
         if (next_level := level[row, end] + 1) < len(levels):
             # Not to its first part, or limbs that leave the trunk together would join each other.
             closer = (new_gap := gaps(stroke.points[10:])) < gap
-            gap, level = np.where(closer, new_gap, gap), np.where(closer, next_level, level)
+            gap[closer], level[closer] = new_gap[closer], next_level
     return levels
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from ...core import keys
 from ...core.arrays import Floats, along_paths, norm, path_length
 from ...skeleton import Skeleton, StemKind
-from .drawing import root_strokes
+from .drawing import nearest_first, root_strokes
 from .grafting import grafted
 
 SEGMENTS = 20
@@ -34,7 +34,6 @@ def with_drawn_roots(skeleton: Skeleton, strokes: dict[int, Floats]) -> Skeleton
         return skeleton
     ends = np.stack([stroke.points[[0, -1]] for stroke in waiting])
     gap, fork = np.full(ends.shape[:2], np.inf), np.zeros(ends.shape[:2])
-    is_waiting = np.ones((len(waiting), 1), bool)
 
     def offer(site: Floats) -> None:
         gaps = norm(ends[:, :, None] - skeleton.point_at(site))
@@ -48,9 +47,8 @@ def with_drawn_roots(skeleton: Skeleton, strokes: dict[int, Floats]) -> Skeleton
     for trunk in skeleton.generations[0]:
         heights = skeleton.radius[skeleton.base[trunk]] * np.linspace(SHOULDER, 3, _PLACES)
         offer(skeleton.site_at(np.full(_PLACES, trunk), heights))
-    for _ in waiting:
-        row, end = divmod(int(np.where(is_waiting, gap, np.inf).argmin()), 2)
-        is_waiting[row], site = False, fork[row, [end]]
+    for row, end in nearest_first(gap):
+        site = fork[row, [end]]
         path = waiting[row].points[None, :: 1 - 2 * end]
         path = along_paths(path, along[None])
         path += (skeleton.point_at(site) - path[0, 0]) * (1 - along[:, None]) ** 4

@@ -1,12 +1,14 @@
 """The wood of a tree, tinted and bound to the wind."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...core import keys
 from ...core.arrays import TAU, Floats, mix, smoothstep, unit
 from ...core.colours import linear
 from ...skeleton import StemKind
-from ...wind import Binding, twig_weights
+from ...wind import twig_weights
 from .bole import Boles, OwnBark
 from .builder import MeshBuilder, TreeMesh
 from .rings import COLLAR_SIDES, PLAIN
@@ -32,17 +34,8 @@ def make_bark(builder: MeshBuilder, tubes: Tubes, own: OwnBark) -> TreeMesh:
     rings, surface = tubes.rings, tubes.surface
     is_tip = rings.distance >= skeleton.length[rings.stem]
     site = np.where(is_tip, skeleton.tip[rings.stem], skeleton.site_at(rings.stem, rings.distance))
-    middle = skeleton.point_at(site)
-    binding = Binding(
-        stem=builder.full_stem[rings.stem],
-        site=skeleton.sample(builder.source, site),
-        free=np.ones_like(middle),
-        hinge=middle,
-        heading=np.zeros_like(middle),
-        anchor=skeleton.position[skeleton.base[rings.stem]],
-        flutter=skeleton.sample(twig_weights(skeleton), site),
-        is_ring=np.ones(len(middle), bool),
-    )
+    flutter = skeleton.sample(twig_weights(skeleton), site)
+    binding = replace(builder.rings_at(site), flutter=flutter)
 
     # A collar goes over from its parent's colour to its own.
     strength = 1.0 if own.relief is None else OWN_BARK_TINT

@@ -1,6 +1,6 @@
 """A tree's mesh, and what its bark, its foliage and its cover are all built from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -61,6 +61,17 @@ class MeshBuilder:
         is_kept = np.isin(np.arange(self.full.stems), self.full_stem)
         nodes = np.arange(len(self.source))
         return np.interp(down_to(self.full, is_kept, full_site), self.source, nodes)
+
+    def on_wood(self, site: Floats) -> Binding:
+        """As `Binding.on_wood`, for sites of the reduced skeleton."""
+        rows = Binding.on_wood(self.skeleton, site)
+        source = self.skeleton.sample(self.source, site)
+        return replace(rows, stem=self.full_stem[rows.stem], site=source)
+
+    def rings_at(self, site: Floats) -> Binding:
+        """As that, for the rings of the bark itself."""
+        foot = self.skeleton.position[self.skeleton.base[self.skeleton.stem_at(site)]]
+        return replace(self.on_wood(site), anchor=foot, is_ring=np.array(True))
 
     def shade(self, light: Floats) -> Floats:
         return shade_of(light, self.deepest_shade)

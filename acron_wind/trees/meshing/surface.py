@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, starts
+from ...core.arrays import Bools, Floats, Ints, starts
 from ...core.tables import Table
 
 BARK, FOLIAGE, OWN_LEAF, TRIM, FLOWERS, FRUIT = range(6)
@@ -60,6 +60,24 @@ class Surface(Table):
         edge_vertex = np.stack([low[corner], high[corner]], axis=1)
         return cls(
             position, normal, part, corner_vertex, uv, face_size, material, edge_vertex, corner_edge
+        )
+
+    @classmethod
+    def of_strips(
+        cls, position: Floats, normal: Floats, uv: Floats, part: Ints, goes_on: Bools, material: int
+    ) -> Self:
+        """Quads from each of the (rows, columns, ...) that `goes_on` to the next."""
+        columns = position.shape[1]
+        first = (np.flatnonzero(goes_on)[:, None] * columns + np.arange(columns - 1)).ravel()
+        corners = (first[:, None] + (0, 1, columns + 1, columns)).ravel()
+        return cls.of(
+            position.reshape(-1, 3),
+            normal.reshape(-1, 3),
+            part,
+            corners,
+            uv.reshape(-1, 2)[corners],
+            np.full(len(first), 4),
+            np.full(len(first), material),
         )
 
     @property

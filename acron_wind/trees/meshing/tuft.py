@@ -245,19 +245,7 @@ def _uv(edges: Floats, share: Floats) -> Floats:
 def _strips(
     position: Floats, normal: Floats, uv: Floats, goes_on: Bools, material: int, is_supple: bool
 ) -> Surface:
-    """Quads from each of the (rings, columns, ...) that `goes_on` to the next.
-
-    A ring is a part, or in a supple strip each vertex is.
-    """
+    """Each of the (rings, columns, ...) is a part, or in a supple strip each vertex is."""
     rings, columns, _ = position.shape
-    first = (np.flatnonzero(goes_on)[:, None] * columns + np.arange(columns - 1)).ravel()
-    corners = (first[:, None] + (0, 1, columns + 1, columns)).ravel()
-    return Surface.of(
-        position.reshape(-1, 3),
-        unit(normal).reshape(-1, 3),
-        np.arange(rings * columns) // (1 if is_supple else columns),
-        corners,
-        uv.reshape(-1, 2)[corners],
-        np.full(len(first), 4),
-        np.full(len(first), material),
-    )
+    part = np.arange(rings * columns) // (1 if is_supple else columns)
+    return Surface.of_strips(position, unit(normal), uv, part, goes_on, material)

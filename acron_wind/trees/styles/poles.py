@@ -16,7 +16,6 @@ from ...core.arrays import (
     unit,
 )
 from ...skeleton import StemKind
-from ...wind import Binding
 from ..growth.terrain import Terrain
 from ..meshing.builder import MeshBuilder
 from .solids import Solids, loft
@@ -77,15 +76,7 @@ def make_poles(builder: MeshBuilder, sides: Ints, terrain: Terrain) -> Solids:
     youth = smoothstep(0.5, 0.15, skeleton.radius / skeleton.radius.max())
     youth[(skeleton.kind == StemKind.FROND)[skeleton.stem]] = 1
     light = builder.light.strength(middle)
-    binding = Binding(
-        stem=builder.full_stem[stem],
-        site=skeleton.sample(builder.source, site),
-        free=np.ones_like(middle),
-        hinge=middle,
-        heading=np.zeros_like(middle),
-        anchor=skeleton.position[skeleton.base[stem]],
-        is_ring=np.ones(len(middle), bool),
-    )
+    binding = builder.rings_at(site)
     tone, hue = 0.35 + 0.4 * light - 0.2 * is_sole, skeleton.sample(youth, site)
     return Solids(position, ring, tone[ring], hue[ring], loft(stem, vertices), binding)
 

@@ -1,6 +1,6 @@
 """Closed shapes that stand for wood and foliage, before a style facets or paints them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -60,14 +60,5 @@ def loft(solid: Ints, vertices: Ints) -> Ints:
 
 def riding(skeleton: Skeleton, site: Floats, size: Floats) -> Binding:
     """Foliage of so many metres that moves and turns as the wood does at these sites."""
-    hinge = skeleton.point_at(site)
-    return Binding(
-        stem=skeleton.stem_at(site),
-        site=site,
-        free=np.ones_like(hinge),
-        hinge=hinge,
-        heading=np.zeros_like(hinge),
-        anchor=hinge,
-        card=size,
-        organ=np.full(len(site), OrganKind.LEAF, np.int8),
-    )
+    leaf = np.array(OrganKind.LEAF, np.int8)
+    return replace(Binding.on_wood(skeleton, site), card=size, organ=leaf)

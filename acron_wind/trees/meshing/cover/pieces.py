@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ....core.arrays import Floats, Ints, cross, norm, unit
+from ....core.arrays import UP, Floats, Ints, cross, norm, unit
 from ....skeleton import OrganKind
 from ....wind import Binding
 from ..bole import Boles
@@ -36,16 +36,7 @@ def lowest(boles: Boles, stem: Ints, angle: Floats) -> Floats:
 
 def riding(builder: MeshBuilder, site: Floats, copies: int = 1) -> Binding:
     """So many rows for each site of the builder's skeleton, which move as the bark does there."""
-    skeleton = builder.skeleton
-    middle = skeleton.point_at(site).astype(np.float32).repeat(copies, axis=0)
-    return Binding(
-        stem=builder.full_stem[skeleton.stem_at(site)].repeat(copies),
-        site=skeleton.sample(builder.source, site).repeat(copies),
-        free=np.ones_like(middle),
-        hinge=middle,
-        heading=np.zeros_like(middle),
-        anchor=middle,
-    )
+    return builder.on_wood(site).take(np.arange(len(site)).repeat(copies))
 
 
 def as_organs(
@@ -83,18 +74,9 @@ def grids(
 @cache
 def grid(rows: int, columns: int) -> Surface:
     """Of so many points, over the unit square, facing +Z."""
-    points = unit_square(rows, columns).reshape(-1, 2)
-    first = np.arange(len(points)).reshape(rows, columns)[:-1, :-1].ravel()
-    corners = (first[:, None] + (0, 1, columns + 1, columns)).ravel()
-    return Surface.of(
-        np.pad(points, ((0, 0), (0, 1))),
-        np.tile([0.0, 0.0, 1.0], (len(points), 1)),
-        np.zeros(len(points), np.int32),
-        corners,
-        points[corners],
-        np.full(len(first), 4),
-        np.full(len(first), TRIM),
-    )
+    uv, part = unit_square(rows, columns), np.zeros(rows * columns, np.int32)
+    position, normal = np.pad(uv, ((0, 0), (0, 0), (0, 1))), np.tile(UP, (rows, columns, 1))
+    return Surface.of_strips(position, normal, uv, part, np.arange(rows) < rows - 1, TRIM)
 
 
 def grid_triangles(rows: int, columns: int) -> int:
