@@ -9,7 +9,6 @@ from acron_wind.blender.grow.library import render_thumbnail
 from acron_wind.blender.plant.levels import make_levels, remove_levels
 from acron_wind.blender.plant.model import Plant
 from acron_wind.blender.plant.photograph import photograph_leaf
-from acron_wind.blender.plant.sowing import plant_blocks
 from acron_wind.blender.plant.studio import make_studio, rendered
 from acron_wind.core.colours import to_linear, to_srgb
 from acron_wind.trees import Species
@@ -59,10 +58,10 @@ def test_a_bake_ignores_the_scenes_year_and_leaves_nothing_behind(small_impostor
     tree, bakes = Plant(grow("cherry", detail="MOBILE", style="PAINTED")), []
     weather = bpy.context.scene.acron_wind
     for weather.year, weather.snow in ((0.5, 0), (0.9, 1)):
-        before = plant_blocks()
+        before = set(bpy.data.user_map())
         bakes.append(images_of(make_levels(tree)[-1]))
         remove_levels(tree)
-    assert plant_blocks() == before
+    assert set(bpy.data.user_map()) == before
     assert {"Colour", "Impostor Depth", "Calendar"} <= bakes[0].keys()
     np.testing.assert_equal(*bakes)
 
