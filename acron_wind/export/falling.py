@@ -7,10 +7,10 @@ import numpy as np
 
 from ..core.arrays import Floats, norm, starts
 from ..core.image_files import encode_png
+from ..core.surface import Surface
 from ..falling.litter import Litter
 from ..falling.looks import VARIETIES
 from ..falling.settings import Falling
-from ..trees.meshing.surface import Surface
 from .instancing import Y_UP
 
 FORMAT = 1

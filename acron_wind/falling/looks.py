@@ -7,11 +7,12 @@ import numpy as np
 from ..core.arrays import TAU, Floats, mix, smoothstep
 from ..core.colours import srgb
 from ..core.images import bled
+from ..core.surface import Surface
 from ..skeleton import OrganKind
 from ..trees.layers.shapes import PETAL_REACH
 from ..trees.layers.skins import paint_skin
 from ..trees.meshing.cards import bent
-from ..trees.meshing.surface import FOLIAGE, Surface
+from ..trees.meshing.slots import FOLIAGE
 from ..trees.species.layers import Flowers
 from ..trees.species.leaf import Leaf
 from ..trees.species.traits import Traits

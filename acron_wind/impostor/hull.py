@@ -12,10 +12,10 @@ import numpy as np
 from ..core.arrays import TAU, UP, Floats, Ints, cross, dot, norm, unit
 from ..core.rotations import quaternions_of
 from ..core.spirals import compass
+from ..core.surface import Surface
 from ..core.transforms import transformed
 from ..skeleton import Skeleton
 from ..trees.meshing.builder import TreeMesh
-from ..trees.meshing.surface import Surface
 from ..wind import Binding
 from ..wind.array_maths import ArrayMaths
 from .formula import VIEWS, sheet_uv

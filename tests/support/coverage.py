@@ -3,7 +3,7 @@
 import numpy as np
 
 from acron_wind.core.arrays import ragged, starts
-from acron_wind.trees.meshing.surface import FOLIAGE
+from acron_wind.trees.meshing.slots import FOLIAGE
 from acron_wind.trees.textures import tile_covers
 
 

@@ -8,7 +8,7 @@ from acron_wind.core.parameters import Number
 from acron_wind.errors import TooLargeError
 from acron_wind.skeleton import OrganKind
 from acron_wind.trees import Species
-from acron_wind.trees.meshing.surface import BARK, TRIM
+from acron_wind.trees.meshing.slots import BARK, TRIM
 from acron_wind.trees.species.traits import SECTIONS
 from acron_wind.trees.textures.trim import end_grain_uv, trim_sheet
 from support.plants import PRESETS, make_tree

@@ -10,7 +10,7 @@ from acron_wind.skeleton import Organs, Skeleton, StemEnd, StemKind
 from acron_wind.trees import Species
 from acron_wind.trees.growth.foliage import with_foliage
 from acron_wind.trees.meshing.canopy import OwnOrgan, plan_canopy
-from acron_wind.trees.meshing.surface import FOLIAGE
+from acron_wind.trees.meshing.slots import FOLIAGE
 from acron_wind.trees.species.leaf import Leaf
 from acron_wind.trees.textures import foliage_atlas
 from acron_wind.trees.textures.spray import lay_out

@@ -14,7 +14,7 @@ from acron_wind.trees.growth.envelope import Envelope
 from acron_wind.trees.growth.handwork import Handwork
 from acron_wind.trees.meshing.canopy import OwnOrgan
 from acron_wind.trees.meshing.cover.pieces import grid
-from acron_wind.trees.meshing.surface import FOLIAGE, OWN_LEAF, TRIM
+from acron_wind.trees.meshing.slots import FOLIAGE, OWN_LEAF, TRIM
 from acron_wind.trees.recipe import ArtistInputs, Recipe, Specimen
 from acron_wind.trees.textures import SPRAYS, Picture, foliage_atlas
 from acron_wind.trees.textures.atlas import tile_alpha

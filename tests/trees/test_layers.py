@@ -9,7 +9,7 @@ from acron_wind.trees import Species
 from acron_wind.trees.layers.sheet import as_painted, layer_sheet
 from acron_wind.trees.meshing.canopy import OwnOrgan
 from acron_wind.trees.meshing.mesher import TreeMesher
-from acron_wind.trees.meshing.surface import BARK, FLOWERS, FOLIAGE, FRUIT
+from acron_wind.trees.meshing.slots import BARK, FLOWERS, FOLIAGE, FRUIT
 from acron_wind.trees.species.layers import ARRANGEMENTS, Flowers, Fruit
 from acron_wind.trees.styles import MESHERS, in_blossom
 from acron_wind.trees.textures import Picture

@@ -9,7 +9,7 @@ from acron_wind.core.parameters import Choice, Flag, Number
 from acron_wind.errors import TooLargeError
 from acron_wind.skeleton import StemKind
 from acron_wind.trees import Species
-from acron_wind.trees.meshing.surface import BARK
+from acron_wind.trees.meshing.slots import BARK
 from acron_wind.trees.species.traits import SECTIONS
 from acron_wind.trees.textures import BARK_ASPECT
 from support.plants import PRESETS, edges, make_tree, preset_tree

@@ -10,7 +10,7 @@ from acron_wind.core.graphs import components
 from acron_wind.errors import ParameterError
 from acron_wind.trees import Species
 from acron_wind.trees.meshers import mesher_for
-from acron_wind.trees.meshing.surface import BARK, FOLIAGE
+from acron_wind.trees.meshing.slots import BARK, FOLIAGE
 from acron_wind.trees.recipe import Recipe, Specimen
 from acron_wind.trees.styles import leaf_image
 from support.plants import Tree

@@ -9,7 +9,7 @@ import pytest
 from acron_wind.trees import Species, TreeMesher
 from acron_wind.trees.meshing import cards
 from acron_wind.trees.meshing.canopy import OwnOrgan
-from acron_wind.trees.meshing.surface import FOLIAGE
+from acron_wind.trees.meshing.slots import FOLIAGE
 from acron_wind.trees.species.leaf import Leaf
 from acron_wind.trees.textures import (
     LEAF,

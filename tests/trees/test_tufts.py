@@ -6,7 +6,7 @@ from acron_wind.trees import Species
 from acron_wind.trees.growth.handwork import Handwork
 from acron_wind.trees.growth.site import Site
 from acron_wind.trees.growth.terrain import Terrain
-from acron_wind.trees.meshing.surface import BARK
+from acron_wind.trees.meshing.slots import BARK
 from acron_wind.trees.recipe import Recipe, Specimen
 from acron_wind.trees.textures.canvas import ALPHA
 from acron_wind.trees.textures.grasses import SHEETS

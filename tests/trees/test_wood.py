@@ -17,7 +17,7 @@ from acron_wind.trees.growth.handwork import Handwork
 from acron_wind.trees.growth.site import Site
 from acron_wind.trees.growth.terrain import Terrain
 from acron_wind.trees.meshing.bole import OwnBark
-from acron_wind.trees.meshing.surface import BARK, TRIM
+from acron_wind.trees.meshing.slots import BARK, TRIM
 from support.plants import PRESETS, edges, skeleton_of
 
 FEW_LEAVES = {"sprays": {"reach": 0}, "leaf": {"length": 0.9, "side_shoots": 0}}

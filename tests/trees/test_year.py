@@ -7,7 +7,7 @@ import pytest
 
 from acron_wind.core.colours import srgb, to_linear
 from acron_wind.trees import Species
-from acron_wind.trees.meshing.surface import BARK, FLOWERS, FOLIAGE, FRUIT
+from acron_wind.trees.meshing.slots import BARK, FLOWERS, FOLIAGE, FRUIT
 from acron_wind.trees.recipe import Recipe, Specimen
 from acron_wind.trees.textures import Picture, foliage_atlas
 from acron_wind.trees.year.calendar import Dates, sheds

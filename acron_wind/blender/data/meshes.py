@@ -11,8 +11,8 @@ from mathutils import Matrix
 
 from ...core.arrays import starts
 from ...core.graphs import components
+from ...core.surface import Surface
 from ...core.transforms import square
-from ...trees.meshing.surface import Surface
 
 UV_MAP = "UVMap"
 

@@ -8,11 +8,11 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Floats
+from ...core.surface import Surface
 from ...export.falling import ShedPlant, falling_data
 from ...falling.litter import Litter, litter_of
 from ...falling.looks import forms_of, paint_litter
 from ...falling.settings import Falling
-from ...trees.meshing.surface import Surface
 from ...wind import Wind
 from ..falling.following import sheds
 from ..falling.looks import picture_of

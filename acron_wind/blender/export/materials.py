@@ -15,7 +15,7 @@ from ...errors import ExportError
 from ...export.delivery import DeliveredMaterial, Target
 from ...export.names import safe_name
 from ...export.private_paths import without_notes
-from ...trees.meshing.surface import BARK
+from ...trees.meshing.slots import BARK
 from ..data.images import packed_image, read_pixels
 from ..data.objects import present
 from ..nodes.lending import take_back

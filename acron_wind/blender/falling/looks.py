@@ -7,11 +7,12 @@ from bpy.types import Material
 
 from ...core.colours import to_linear
 from ...core.digests import digest
+from ...core.surface import Surface
 from ...falling.litter import Litter
 from ...falling.looks import LOOKS_VERSION, VARIETIES, forms_of, paint_litter
 from ...skeleton import OrganKind
 from ...trees.meshing.canopy import OwnOrgan
-from ...trees.meshing.surface import FOLIAGE, Surface
+from ...trees.meshing.slots import FOLIAGE
 from ...trees.recipe import Recipe
 from ...trees.textures import Picture
 from ..data.images import packed_image

@@ -7,9 +7,9 @@ import numpy as np
 from bpy.types import Material, Mesh
 
 from ...core.arrays import Floats
+from ...core.surface import Surface
 from ...core.transforms import transformed
 from ...falling.litter import PLACES, Litter, litter_of
-from ...trees.meshing.surface import Surface
 from ..data import meshes
 from ..store import falling as stored
 from .looks import look_of

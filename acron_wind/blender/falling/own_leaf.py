@@ -4,8 +4,9 @@ import numpy as np
 from bpy.types import Material
 
 from ...core.arrays import across, area_vectors, cross, norm, unit
+from ...core.surface import Surface
 from ...falling.litter import LONGEST_LEAF
-from ...trees.meshing.surface import OWN_LEAF, Surface
+from ...trees.meshing.slots import OWN_LEAF
 from ..data import meshes
 from ..plant.columns import read_columns
 from ..plant.inputs import MAX_LEAF_VERTICES

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import ID, BlendImportContext, Image, Material, NodeTree, Object
 from mathutils import Vector
 
-from ...trees.meshing.surface import FLOWERS, FRUIT, TRIM
+from ...trees.meshing.slots import FLOWERS, FRUIT, TRIM
 from ..data import timers
 from ..data.memory import until_load
 from ..data.objects import present

@@ -9,7 +9,7 @@ from ...errors import AcronError, ExportError, ParameterError
 from ...export.publishing import draft_folder, writing
 from ...trees import Species
 from ...trees.growth.crown import height_at_age
-from ...trees.meshing.surface import BARK, FOLIAGE
+from ...trees.meshing.slots import BARK, FOLIAGE
 from ...trees.recipe import Recipe
 from ...trees.species.bundle import BUNDLE_SUFFIX
 from ..data.images import packed_image, png_of

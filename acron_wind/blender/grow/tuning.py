@@ -8,7 +8,7 @@ from bpy.types import ID, Action, Object, Scene
 
 from ...core.keeping import keeping
 from ...errors import AcronError
-from ...trees.meshing.surface import OWN_LEAF
+from ...trees.meshing.slots import OWN_LEAF
 from ...wind import Gains, Wood
 from ..data.images import packed_image, treat_as_data
 from ..data.objects import is_linked, present

@@ -11,11 +11,11 @@ from ...core.ahead import taken
 from ...core.arrays import Floats
 from ...core.digests import digest
 from ...core.parameters import Colour
+from ...core.surface import MANY_VERTICES
 from ...core.threads import meanwhile
 from ...errors import AcronError
 from ...skeleton import Skeleton
 from ...trees.meshing.builder import TreeMesh
-from ...trees.meshing.surface import MANY_VERTICES
 from ...trees.recipe import GROWTH_VERSION, Recipe
 from ...trees.species.leaf import DATE_KEYS
 from ...trees.species.traits import SECTIONS

@@ -8,12 +8,13 @@ from bpy.types import Curve, Object, Spline
 
 from ...core.arrays import Floats
 from ...core.digests import digest
+from ...core.surface import Surface
 from ...core.transforms import transformed
 from ...errors import AcronError, TooLargeError
 from ...trees.growth.drawing import number_strokes
 from ...trees.growth.envelope import Envelope
 from ...trees.meshing.canopy import OwnOrgan
-from ...trees.meshing.surface import OWN_LEAF, Surface
+from ...trees.meshing.slots import OWN_LEAF
 from ...trees.recipe import ArtistInputs
 from ...trees.species.form import Shape
 from ..data import meshes

@@ -15,10 +15,10 @@ from bpy.types import Attribute, Mesh
 
 from ...core.arrays import Bools, Floats, Ints, norm, sum_by
 from ...core.keeping import kept
+from ...core.surface import Surface
 from ...core.transforms import transformed
 from ...skeleton import Skeleton
 from ...trees.meshing.builder import TreeMesh
-from ...trees.meshing.surface import Surface
 from ...trees.recipe import Recipe
 from ...wind import Binding
 from ..data import meshes

@@ -15,7 +15,7 @@ from ...core.parameters import Colour, Section
 from ...skeleton import OrganKind
 from ...trees.layers.sheet import as_painted, layer_sheet
 from ...trees.meshing.canopy import OwnOrgan
-from ...trees.meshing.surface import BARK, FLOWERS, FOLIAGE, FRUIT, TRIM
+from ...trees.meshing.slots import BARK, FLOWERS, FOLIAGE, FRUIT, TRIM
 from ...trees.recipe import GROWTH_VERSION, Recipe
 from ...trees.species.bark import Bark
 from ...trees.styles import STYLES_VERSION, bark_image, dot_image, in_blossom, leaf_image

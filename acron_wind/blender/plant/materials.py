@@ -6,7 +6,7 @@ from functools import cache
 import bpy
 from bpy.types import Material, Mesh, Object, ShaderNodeTexImage
 
-from ...trees.meshing.surface import OWN_LEAF
+from ...trees.meshing.slots import OWN_LEAF
 from ...trees.recipe import Recipe
 from ..data.objects import mesh_of, present
 from ..nodes.materials import make_exportable

@@ -11,7 +11,7 @@ import numpy as np
 from bpy.types import Material, Mesh, Object
 
 from ...core.arrays import Ints
-from ...trees.meshing.surface import FLOWERS, FOLIAGE, FRUIT, OWN_LEAF, TRIM
+from ...trees.meshing.slots import FLOWERS, FOLIAGE, FRUIT, OWN_LEAF, TRIM
 from ..data.objects import mesh_of
 from ..store import marks
 

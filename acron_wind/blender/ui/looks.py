@@ -11,7 +11,7 @@ from ...core.parameters import Colour, Number
 from ...core.steps import Steps
 from ...errors import AcronError
 from ...skeleton import OrganKind
-from ...trees.meshing.surface import BARK, FOLIAGE
+from ...trees.meshing.slots import BARK, FOLIAGE
 from ...trees.species.traits import SECTIONS
 from ...trees.textures.texture_sets import find_texture_set
 from ..data.objects import is_linked

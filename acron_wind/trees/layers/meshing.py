@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import UP, Floats, across, cross, norm, unit
+from ...core.surface import Surface
 from ...errors import AcronError
 from ...skeleton import OrganKind, Organs, Skeleton, ancestor_at
 from ...wind import Binding
@@ -14,7 +15,7 @@ from ...wind.binding import CARD_FLUTTER
 from ..meshing.builder import MeshBuilder, TreeMesh
 from ..meshing.canopy import Canopy, OwnOrgan, spray_frames
 from ..meshing.cover.budget import spare_triangles
-from ..meshing.surface import FLOWERS, FRUIT, Surface
+from ..meshing.slots import FLOWERS, FRUIT
 from ..species.layers import Flowers, Fruit, Layer
 from ..species.traits import Traits
 from .bearing import DENSITIES, layers_of

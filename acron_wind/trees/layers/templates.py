@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from ...core.arrays import Floats, cross, sideways, unit
+from ...core.surface import Surface
 from ..meshing.canopy import OwnOrgan
 from ..meshing.cover.pieces import grid, unit_square
-from ..meshing.surface import Surface
 from ..species.layers import Flowers, Fruit, Layer
 from .shapes import cluster_of, member
 from .sheet import (

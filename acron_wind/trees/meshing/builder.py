@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from ...core.arrays import Floats, smoothstep
+from ...core.surface import Surface
 from ...core.tables import Table
 from ...skeleton import Skeleton, ancestor_at
 from ...skeleton.reduce import down_to
@@ -13,7 +14,6 @@ from ...wind import Binding
 from ..growth.light import Light
 from ..species.traits import Traits
 from ..textures.atlas import leaf_tones
-from .surface import Surface
 
 BARE_SHADE, LEAFY_SHADE = 0.2, 0.75
 """The deepest in a crown."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import UP, Bools, Floats, Ints, across, cross, norm, unit
+from ...core.surface import Surface
 from ...skeleton import Organs, Skeleton
 from ..species.leaf import Leaf
 from ..species.traits import Traits
@@ -14,7 +15,6 @@ from ..textures import BOUGH, LEAF, SPRAYS, Picture, tile_covers
 from ..textures.atlas import seasonal_spray
 from . import templates
 from .fans import GRIDS, fans
-from .surface import Surface
 from .templates import Template
 
 MODELLED_SPRAYS = 4

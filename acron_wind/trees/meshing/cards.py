@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arrays import Floats, Ints, unit
+from ...core.surface import Surface
 from ..textures import LEAF, tile_uv
-from .surface import FOLIAGE, Surface
+from .slots import FOLIAGE
 
 TRIM_ROWS = 64
 FAINTEST = 0.004

@@ -5,9 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from ...core.arrays import cross, smoothstep, unit
+from ...core.surface import Surface
 from ..textures import SPRAYS, tile_uv
 from ..textures.fronds import FAN_HUB, FAN_RADIUS, FAN_SPREAD, PLEATS
-from .surface import FOLIAGE, Surface
+from .slots import FOLIAGE
 
 GRIDS: tuple[tuple[tuple[float, ...], int], ...] = (
     ((0.3, 0.55, 0.7, 0.85, 1), 2 * PLEATS),

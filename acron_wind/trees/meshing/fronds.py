@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arrays import Floats, cross, unit
+from ...core.surface import Surface
 from ...skeleton import Skeleton
 from ..textures import SPRAYS, tile_covers, tile_uv
 from .builder import MeshBuilder, TreeMesh
@@ -12,7 +13,7 @@ from .cards import FAINTEST, bent
 from .cover.blades import FEWEST_SEGMENTS, SMOOTH_SEGMENTS, Blades
 from .cover.pieces import grid
 from .mesher import TreeMesher
-from .surface import FOLIAGE, Surface
+from .slots import FOLIAGE
 
 FOLD = 0.35
 """The slope at which a picture's halves rise from the midrib, at the greatest curl."""

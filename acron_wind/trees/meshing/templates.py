@@ -9,12 +9,13 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import TAU, Floats, Ints, cross, sideways, unit
+from ...core.surface import Surface
 from ..species.leaf import Leaf
 from ..textures import LEAF
 from ..textures.atlas import spray_tones
 from ..textures.spray import END_TAPER, SHOOT_TAPER, Spray
 from . import cards
-from .surface import BARK, Surface
+from .slots import BARK
 
 CARD_BENDS = ((-0.3, 0.12, 0.15), (0.0, 0.18, -0.3))
 """The fold, arch and twist of a spray's card: one is a low roof, and one arches."""

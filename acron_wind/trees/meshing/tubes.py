@@ -21,6 +21,7 @@ from ...core.arrays import (
     unit,
 )
 from ...core.keeping import kept
+from ...core.surface import Surface
 from ...core.threads import meanwhile
 from ...skeleton import Organs, Skeleton, StemEnd
 from ..growth.terrain import Terrain
@@ -33,7 +34,7 @@ from .fusing import Grid, fuse
 from .grain import Grain, relief_at
 from .junctions import Junctions, collar_points
 from .rings import PLAIN, collared_stems, fine_spacing, place_rings, ring_faces
-from .surface import BARK, TRIM, Surface
+from .slots import BARK, TRIM
 
 SPLINTERS = 1.7
 """In radii: how far the longest splinter of a break stands out."""

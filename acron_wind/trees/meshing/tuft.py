@@ -19,6 +19,7 @@ from ...core.arrays import (
     smoothstep,
     unit,
 )
+from ...core.surface import Surface
 from ...skeleton import OrganKind, Skeleton, StemKind, ancestor_at, resample
 from ...wind import Binding
 from ...wind.binding import CARD_FLUTTER
@@ -28,7 +29,7 @@ from ..textures.grasses import SHEETS, WHOLE, Sheet
 from .builder import MeshBuilder, TreeMesh
 from .detail import well_below
 from .mesher import TreeMesher
-from .surface import BARK, FOLIAGE, Surface
+from .slots import BARK, FOLIAGE
 from .thinning import farthest_first
 
 LEVEL_BUDGETS = (200,)

@@ -6,9 +6,10 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import UP, Floats, Ints, across, area_vectors, cross, dot, mix, norm, unit
+from ...core.surface import Surface
 from ...wind.binding import CARD_FLUTTER
 from ..meshing.builder import TreeMesh
-from ..meshing.surface import FOLIAGE, Surface
+from ..meshing.slots import FOLIAGE
 from .habit import Habit
 from .images import dab_uv, ramp_uv
 from .solids import Solids

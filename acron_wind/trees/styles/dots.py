@@ -8,11 +8,12 @@ import numpy as np
 from ...core import keys
 from ...core.arrays import Floats, cross, mix, norm, sideways, starts, sum_by, unit
 from ...core.colours import code_of, srgb, to_linear
+from ...core.surface import Surface
 from ...skeleton import OrganKind, Skeleton
 from ..layers.meshing import MATERIALS
 from ..layers.sheet import bounds_of
 from ..meshing.builder import TreeMesh
-from ..meshing.surface import FOLIAGE, Surface
+from ..meshing.slots import FOLIAGE
 from ..species.layers import Flowers, Fruit, Layer
 from ..species.traits import Traits
 from ..year.calendar import blossom_colour

@@ -7,9 +7,10 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import Floats, area_vectors, unit
+from ...core.surface import Surface
 from ...skeleton import Skeleton
 from ..meshing.builder import MeshBuilder, TreeMesh
-from ..meshing.surface import BARK, FOLIAGE, Surface
+from ..meshing.slots import BARK, FOLIAGE
 from ..year.calendar import sheds
 from .blades import make_blades, make_cane_leaves
 from .blocks import make_blocks

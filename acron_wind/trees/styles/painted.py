@@ -11,7 +11,7 @@ from ..meshing.bark import make_bark
 from ..meshing.builder import MeshBuilder, TreeMesh
 from ..meshing.detail import SMALLEST_FINE, tube_resolution
 from ..meshing.mesher import TreeMesher
-from ..meshing.surface import FOLIAGE
+from ..meshing.slots import FOLIAGE
 from ..meshing.tubes import make_tubes
 from ..species.life import Life
 from ..species.traits import Traits

@@ -8,7 +8,7 @@ import numpy as np
 from ...core.arrays import UP, Bools, Floats, Ints, mix, smoothstep, unit
 from ...skeleton import Skeleton, StemKind
 from ..meshing.builder import MeshBuilder, TreeMesh
-from ..meshing.surface import FOLIAGE
+from ..meshing.slots import FOLIAGE
 from ..meshing.thinning import spread_out
 from ..meshing.tuft import TuftMesher
 from .blades import RING_TRIANGLES, SPINDLE_TRIANGLES, make_ribbons, make_spindles

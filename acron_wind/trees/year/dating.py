@@ -7,11 +7,12 @@ import numpy as np
 
 from ...core import keys
 from ...core.arrays import Bools, Floats, Ints, starts
+from ...core.surface import MANY_VERTICES, Surface
 from ...core.threads import meanwhile
 from ...skeleton import ancestor_at
 from ...wind.array_maths import ArrayMaths
 from ..meshing.builder import BARE_SHADE, MeshBuilder, TreeMesh, shade_of
-from ..meshing.surface import BARK, FLOWERS, FOLIAGE, FRUIT, MANY_VERTICES, OWN_LEAF, Surface
+from ..meshing.slots import BARK, FLOWERS, FOLIAGE, FRUIT, OWN_LEAF
 from ..species.traits import Traits
 from .calendar import Dates, crown_term, layer_term, sheds
 from .formula import LEAF_SPREAD, Term, delayed

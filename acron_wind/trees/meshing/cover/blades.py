@@ -11,6 +11,7 @@ import numpy as np
 
 from ....core import keys
 from ....core.arrays import Floats, Ints, across, cross, mix, ragged, smoothstep, sum_by, unit
+from ....core.surface import Surface
 from ....core.tables import Table
 from ....skeleton import OrganKind, Skeleton, ancestor_at
 from ....wind import Binding
@@ -19,8 +20,8 @@ from ...textures import SPRAYS, tile_uv
 from ...textures.fronds import LEAFLETS, PINNAE, STUB
 from ..bole import Boles
 from ..builder import MeshBuilder, TreeMesh
+from ..slots import FOLIAGE
 from ..sprays import MEAN_TINT
-from ..surface import FOLIAGE, Surface
 from .pieces import foremost, shade_at
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ....core import keys
 from ....core.arrays import UP, Floats, Ints, across, cross, mix, norm, ragged, smoothstep, unit
+from ....core.surface import Surface
 from ....core.tables import Table
 from ....skeleton import OrganKind
 from ....wind.binding import CARD_FLUTTER
@@ -15,7 +16,6 @@ from ...textures.trim.ivy import CLUMP_LEAVES, sprig_layout
 from ...textures.trim.tiles import IVY_LEAVES, IVY_SPRIGS, VINE
 from ..bole import Boles
 from ..builder import MeshBuilder, TreeMesh
-from ..surface import Surface
 from .pieces import as_organs, foremost, grid, grid_triangles, grids, on_bark, riding, shade_at
 from .vines import Vines, climb
 

@@ -6,11 +6,12 @@ from functools import cache
 import numpy as np
 
 from ....core.arrays import UP, Floats, Ints, cross, norm, unit
+from ....core.surface import Surface
 from ....skeleton import OrganKind
 from ....wind import Binding
 from ..bole import Boles
 from ..builder import MeshBuilder, TreeMesh
-from ..surface import TRIM, Surface
+from ..slots import TRIM
 
 SUNK = 0.05
 """Metres."""

@@ -6,11 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints, starts
-from ...core.tables import Table
+from .arrays import Bools, Floats, Ints, starts
+from .tables import Table
 
-BARK, FOLIAGE, OWN_LEAF, TRIM, FLOWERS, FRUIT = range(6)
-"""The materials. TRIM is a sheet of small things: ivy, moss, sawn wood and coconuts."""
 MANY_VERTICES = 100_000
 """For more than these, it pays to share the work between threads."""
 
