@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 from acron_wind.blender import Forest
+from acron_wind.blender.falling.sources import sited_plants
 from acron_wind.blender.forest import is_forest
 from acron_wind.blender.forest.wiring import layout_of
 from acron_wind.blender.store.plant import is_plant
 from support.forests import ground, matrices, open_nursery, places, scatter, scatter_own, shown
 from support.owned import select
-from support.scene import evaluated, export, furthest, grow, in_world, mismatch
+from support.scene import evaluated, export, furthest, grow, in_world, mismatch, positions
 
 operators = bpy.ops.acron_wind
 TENDING = [
@@ -160,6 +161,11 @@ def test_applying_any_transform_changes_nothing_that_shows(rotation, scale):
         assert_shows(forest, before)
     forest.scatter()
     assert_shows(forest, before)
+    # Its leaves fall from where its crowns are.
+    (sited,), crown = sited_plants(forest.obj), positions(forest.prototypes[0].data)[:, 2].mean()
+    falls = sited.position + np.outer(sited.size * crown, sited.from_grown[:, 2])
+    crowns = np.array([tree.matrix[:3] @ (0, 0, crown, 1) for tree in before])
+    np.testing.assert_allclose(falls, crowns, atol=0.01)
     forest.settings.count = 4
     assert len(shown(forest)) in (4, 5)
 

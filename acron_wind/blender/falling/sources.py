@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, norm
 from ...core.digests import digest
 from ...core.transforms import mean_scale, square
 from ...errors import AcronError
 from ..data.objects import is_placed, mesh_of
 from ..forest import Forest, is_forest
-from ..forest.stance import stance_of
+from ..forest.stance import stance_of, standing
 from ..plant.model import Plant
 from ..store import digests, marks
 from ..store.forest import OrderRecord
@@ -80,8 +80,22 @@ def sited_plants(owner: Object) -> list[Sited]:
             points = stand.position[rows], stand.turn[rows], stand.size[rows]
             for record in plant.records:
                 stance = stance_of(plant.obj, scale)[:3] @ square(record.matrix)
-                plants.append(Sited(plant, record, stance, *points, IN_FOREST))
+                sited = Sited(plant, record, stance, *points, IN_FOREST)
+                if (warp := stand.warp[rows]).any():
+                    crown_height = standing(plant.obj, scale)[:, 2].mean()
+                    sited = _warped(sited, warp + np.eye(3), crown_height)
+                plants.append(sited)
     return plants
+
+
+def _warped(sited: Sited, warps: Floats, crown_height: float) -> Sited:
+    """Upright, with each crown where its (trees, 3, 3) warp has it, and as wide on average."""
+    length = np.maximum(norm(warps[:, :, 2]), 1e-9)
+    warps, size = warps / length[:, None, None], sited.size * length
+    width, height = np.sqrt(np.abs(np.linalg.det(warps[:, :2, :2]))).mean(), warps[:, 2, 2].mean()
+    aside = warps[:, :, 2] * [1, 1, 0] * (crown_height * size[:, None])
+    from_grown = np.diag([width, width, height]) @ sited.from_grown
+    return sited._replace(from_grown=from_grown, position=sited.position + aside, size=size)
 
 
 def ground_of(owner: Object) -> Object | None:
