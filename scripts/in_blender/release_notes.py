@@ -48,7 +48,7 @@ def played() -> dict[str, Points]:
             if not each.is_instance:
                 found.setdefault(f"{each.object.name}:played", []).append(points)
             elif each.parent.type == "MESH":
-                name, index = each.parent.name, each.persistent_id[1::-1]
+                name, index = each.parent.name, tuple(each.persistent_id)[1::-1]
                 shown.setdefault(f"{name}:instances", {})[index] = points
                 shown.setdefault(f"{name}:matrices", {})[index] = np.array(each.matrix_world)
         for key, rows in shown.items():

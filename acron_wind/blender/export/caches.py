@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import bpy
 from bpy.types import NodesModifier, NodeTree, Object, Scene
@@ -24,15 +24,19 @@ from .stage import Stage
 from .year import hold_tint, present_year
 
 
+def lacking_exporter(suffix: str) -> str:
+    """Why this Blender cannot write such a cache, or nothing if it can."""
+    kind = "Alembic" if suffix.lower() == ".abc" else "USD"
+    if getattr(bpy.app.build_options, kind.lower()):
+        return ""
+    return f"This Blender was built without {kind}. The one from blender.org has it."
+
+
 def write_cache(scene: Scene, trees: dict[Object, Names], drafted: Path) -> None:
     """Over the scene's frames, in the scene itself: the wind and the trees' parents are there."""
     is_alembic = drafted.suffix.lower() == ".abc"
-    built_with: Any = bpy.app.build_options
-    if not (built_with.alembic if is_alembic else built_with.usd):
-        kind = "Alembic" if is_alembic else "USD"
-        raise ExportError(
-            f"This Blender was built without {kind}. The one from blender.org has it."
-        )
+    if lacking := lacking_exporter(drafted.suffix):
+        raise ExportError(lacking)
     with ExitStack() as undo:
         stage, year = Stage(undo, scene), present_year(scene, trees)
         undo.enter_context(stage.as_context())
