@@ -169,6 +169,8 @@ class Target:
     """Asked whatever the motion is. Shaders belong only with "ATTRIBUTES"."""
     suffixes: tuple[str, ...] = MODEL_SUFFIXES
     """The formats that it takes, the best first."""
+    project_file: str = ""
+    """A pattern for the file that marks the root folder of one of the engine's projects."""
     flips_v: bool = True
     """Whether a UV's v reaches the shader as 1 - v."""
     collider_name: str = "UCX_{}_00"

@@ -52,6 +52,24 @@ class Gltf(NamedTuple):
         gltf["buffers"][0]["byteLength"] = len(binary)
         return len(gltf["bufferViews"]) - 1
 
+    def release(self, index: int) -> bytes:
+        """Remove a buffer view that nothing uses any more, and return what it held."""
+        gltf, binary = self
+        view = gltf["bufferViews"].pop(index)
+        start, length = view.get("byteOffset", 0), view["byteLength"]
+        content, gap = bytes(binary[start : start + length]), length - length % 4
+        del binary[start : start + gap]  # What follows stays aligned.
+        gltf["buffers"][0]["byteLength"] -= gap
+        for later in gltf["bufferViews"]:
+            if later.get("byteOffset", 0) > start:
+                later["byteOffset"] -= gap
+        sparse = [each["sparse"] for each in gltf["accessors"] if "sparse" in each]
+        parts = [each[part] for each in sparse for part in ("indices", "values")]
+        for user in (*gltf["accessors"], *gltf.get("images", ()), *parts):
+            if user.get("bufferView", 0) > index:
+                user["bufferView"] -= 1
+        return content
+
 
 @contextmanager
 def editing(model: Path) -> Iterator[Gltf]:

@@ -4,6 +4,7 @@
 @tool
 extends Node3D
 
+const Following := preload("following.gd")
 const Wind := preload("wind.gd")
 const SHADER := preload("falling.gdshader")
 const LIFE := 30.0
@@ -20,7 +21,7 @@ const SQUARE := 32.0
 @export var litter: JSON:
 	set(value):
 		litter = value
-		_forget()
+		refresh()
 ## These three are factors on what Blender had.
 @export_range(0.0, 4.0) var amount := 1.0
 @export_range(0.0, 4.0) var carpet := 1.0
@@ -40,6 +41,10 @@ var _nearby: Array = []
 var _drawn := {}
 var _squares := {}
 var _reach := 0.0
+
+
+func _ready() -> void:
+	Following.follow(self, [&"litter"])
 
 
 func _process(delta: float) -> void:
@@ -62,7 +67,8 @@ func _process(delta: float) -> void:
 			_update(drawer, wind, tree, shares[tree])
 
 
-func _forget() -> void:
+## Finds the trees and makes their leaves afresh.
+func refresh() -> void:
 	for node: Node in _drawn.values():
 		node.free()
 	_drawn.clear()

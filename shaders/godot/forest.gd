@@ -4,6 +4,7 @@
 @tool
 extends Node3D
 
+const Following := preload("following.gd")
 const Grove := preload("grove.gd")
 ## A MultiMesh's transform is twelve floats.
 const PLANT_BYTES := 48
@@ -32,6 +33,7 @@ var _groves: Array[Node] = []
 
 
 func _ready() -> void:
+	Following.follow(self, [&"prototypes", &"planting"])
 	refresh()
 
 

@@ -13,6 +13,7 @@ signal refreshed
 
 const Cell := preload("cell.gd")
 const Fade := preload("fade.gd")
+const Following := preload("following.gd")
 ## The largest cells hold about this many trees, and have a static body each.
 const TREES_A_BLOCK := 1024
 ## A grove of up to this many keeps all its cells, with or without a camera.
@@ -70,6 +71,7 @@ var _leeway: float
 
 func _ready() -> void:
 	process_priority = 1000  # After whatever moves the camera.
+	Following.follow(self, [&"tree"])
 	refresh()
 
 

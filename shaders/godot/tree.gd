@@ -7,6 +7,7 @@ extends Node3D
 
 const Dressing := preload("dressing.gd")
 const Fade := preload("fade.gd")
+const Following := preload("following.gd")
 const Wind := preload("wind.gd")
 const WindMaterial := preload("material.gd")
 
@@ -37,8 +38,7 @@ var _carried: Array[ShaderMaterial] = []
 # Scatter tools read a scene's meshes and never add it to the tree.
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_SCENE_INSTANTIATED:
-		_dress()
-		_make_lower_levels_internal()
+		_take_export()
 
 
 # Unless it has been changed, the list is not saved, and so follows a new export.
@@ -48,6 +48,7 @@ func _validate_property(property: Dictionary) -> void:
 
 
 func _ready() -> void:
+	Following.follow(self, [&"wind_table"])
 	_dress()
 	for instance in _meshes():
 		set_up_drawing(instance, instance.mesh)
@@ -60,6 +61,15 @@ func _ready() -> void:
 	for player: AnimationPlayer in find_children("*", "AnimationPlayer", true, false):
 		if player.has_animation(&"Sway") and not Engine.is_editor_hint():
 			player.play(&"Sway")
+
+
+## Sets the trees up afresh, after a new export.
+func refresh() -> void:
+	_take_export()
+	if is_inside_tree():
+		_ready()
+	else:
+		request_ready()
 
 
 ## Finest first. With no name given, they are the first tree's.
@@ -116,6 +126,13 @@ func _meshes() -> Array[MeshInstance3D]:
 	return Dressing.instances_in(self)
 
 
+func _take_export() -> void:
+	_dress()
+	_make_lower_levels_internal()
+	if wind_table and &"weather" in wind_table and get_node_or_null("Wind") is Wind:
+		$Wind.take(wind_table.weather)
+
+
 # ProtonScatter merges all the meshes that get_children gives it, and would draw every level at once.
 # Terrain3D asks find_children, which gives it internal nodes too.
 func _make_lower_levels_internal() -> void:
@@ -142,9 +159,9 @@ func _dress() -> void:
 				_wear(level, surface, own, table)
 				if own not in carried:
 					carried.append(own)
-	_carried = carried
-	if materials.is_empty():
+	if materials.is_empty() or materials == _carried:
 		materials = carried.duplicate()
+	_carried = carried
 
 
 func _has_wind_data(level: MeshInstance3D) -> bool:

@@ -23,6 +23,8 @@ const STILL := {"speed": 0.0, "gust": 0.0, "direction": 0.0, "flutter": 0.0, "lo
 	set(value):
 		is_fallback = value
 		_elect()
+## What the last export gave each setting of such a one. One that differs has been edited, and is left alone.
+@export_storage var given := {}
 
 @export_group("Season")
 ## 0 is midwinter, 0.3 blossom, 0.5 summer and 0.8 autumn. It goes round, so 1.3 is the next spring.
@@ -131,6 +133,14 @@ func _process(delta: float) -> void:
 	var clock := Vector3(0.0, time, loop_seconds) if use_time else _running_clock(loop_seconds)
 	_shared.uniforms = _uniforms(present_weather(), clock, _shared.travel)
 	send(_shared.uniforms)
+
+
+## Takes an export's weather, since a scene that has been edited outlasts the export that wrote it.
+func take(weather: Dictionary) -> void:
+	for setting: String in given:
+		if is_equal_approx(get(setting), given[setting]):
+			set(setting, weather[setting])
+	given = weather.duplicate() if given else given
 
 
 ## As blow_on takes it.

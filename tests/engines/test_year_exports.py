@@ -29,9 +29,7 @@ def parts(glb):
 def foliage(glb):
     """(texels, 3) sRGB bytes of those that are not cut out."""
     (image,) = (each for each in glb.json["images"] if each["name"].endswith("leaves_colour"))
-    view = glb.json["bufferViews"][image["bufferView"]]
-    content = glb.binary[view["byteOffset"] :][: view["byteLength"]]
-    pixels = np.asarray(Image.open(io.BytesIO(content)).convert("RGBA"))
+    pixels = np.asarray(Image.open(io.BytesIO(glb.image(image))).convert("RGBA"))
     return pixels[pixels[..., 3] > 127, :3]
 
 

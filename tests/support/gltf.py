@@ -2,6 +2,7 @@
 
 import json
 import struct
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -57,6 +58,13 @@ class Glb:
             )
             values[rows] = self._view(sparse["values"], kind, (len(rows), shape[1]))
         return values
+
+    def image(self, image):
+        """Its file's bytes, from inside the model or beside it."""
+        if "uri" in image:
+            return (self.path.parent / unquote(image["uri"])).read_bytes()
+        view = self.json["bufferViews"][image["bufferView"]]
+        return self.binary[view["byteOffset"] :][: view["byteLength"]]
 
     def _view(self, user, kind, shape):
         start = self.json["bufferViews"][user["bufferView"]].get("byteOffset", 0)

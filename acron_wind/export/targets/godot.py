@@ -6,6 +6,7 @@ import zlib
 from base64 import b64encode
 from collections.abc import Iterable
 from dataclasses import asdict
+from urllib.parse import quote
 
 from ...core.arrays import Floats
 from ...trees.meshing.switches import FIRST_SWITCH
@@ -40,6 +41,16 @@ fbx/naming_version=2
 gltf/naming_version=2
 """
 """Godot adds its defaults. Without these three, it would take the file for an old version's."""
+_TEXTURE_SETTINGS = b"""[remap]
+
+importer="texture"
+
+[params]
+
+mipmaps/generate=true
+"""
+"""As Godot sets a texture that it takes out of a model. It compresses one when first drawn."""
+_PARTS = "_parts"
 _PARTS_NOTE = """Godot saves the model's meshes and materials here when it imports the model.
 Give a mesh to a MultiMesh. Edit a material, and a new export keeps your changes.
 """
@@ -53,12 +64,10 @@ _KINDS = {
 
 
 def support(delivery: Delivery) -> list[SupportFile]:
-    if delivery.model.suffix.lower() == ".glb":
-        _shorten_image_names(delivery)
-    files = shared_files(engine_sources("godot", *_SHADERS))
+    files = shared_files(engine_sources("godot", *_SHADERS)) + _textures(delivery)
     if delivery.wind_table is not None:
         files.append(delivery.beside(_TABLE, _table(delivery, delivery.wind_table), is_data=True))
-        files.append(delivery.beside("_parts/README.txt", _PARTS_NOTE))
+        files.append(delivery.beside(f"{_PARTS}/README.txt", _PARTS_NOTE))
     if delivery.forest:
         files.append(delivery.beside(_PLANTING, _planting(delivery), is_data=True))
     if delivery.falling:
@@ -68,35 +77,46 @@ def support(delivery: Delivery) -> list[SupportFile]:
     return [*files, *_import_settings(delivery), trees, *forest]
 
 
-def _shorten_image_names(delivery: Delivery) -> None:
-    """Godot saves each as MODEL_IMAGE.png, so an image need not start with the model's words.
+def _textures(delivery: Delivery) -> list[SupportFile]:
+    """Taken out of a .glb and put among its parts, as Godot would strew them beside it.
 
-    One that it has already saved under its whole name keeps that, since scenes may refer to it.
+    One that Godot has already saved there stays as it is, with its import settings.
     """
-    model = delivery.model
-    words = "|".join(map(re.escape, safe_name(model.stem.lower()).split("_")))
+    model, files, taken = delivery.model, [], set[str]()
+    is_extracted = not re.search(r"embedded_image_handling=[^1]", _saved_settings(delivery))
+    if model.suffix.lower() != ".glb" or not is_extracted:
+        return []
     with editing(delivery.drafted) as gltf:
-        names = {image["name"] for image in gltf.json.get("images", ())}
         for image in gltf.json.get("images", ()):
-            short = re.sub(rf"^(({words})_)+(?=.+_)", "", image["name"])
-            is_saved = model.with_name(f"{model.stem}_{image['name']}.png").exists()
-            if not (is_saved or short in names):
-                names.add(short)
-                image["name"] = short
+            suffix = ".jpg" if image["mimeType"] == "image/jpeg" else ".png"
+            if model.with_name(f"{model.stem}_{image['name']}{suffix}").exists():
+                continue
+            taken.add((name := safe_name(image["name"], taken)).lower())
+            path = f"{model.stem}{_PARTS}/{name}{suffix}"
+            image["uri"] = quote(path)
+            files.append(SupportFile(path, gltf.release(image.pop("bufferView"))))
+            if not (model.parent / f"{path}.import").exists():
+                files.append(SupportFile(f"{path}.import", _TEXTURE_SETTINGS, is_data=True))
+    return files
+
+
+def _saved_settings(delivery: Delivery) -> str:
+    """The model's import settings, or at first those that it is to start with."""
+    path = delivery.model.with_name(f"{delivery.model.name}.import")
+    text = path.read_text("utf-8", "replace") if path.is_file() else ""
+    return text if "[params]\n" in text else _IMPORT_SETTINGS
 
 
 def _import_settings(delivery: Delivery) -> list[SupportFile]:
     """Godot's, with our import script while there is a table for it. Any other script stays."""
-    path = delivery.model.with_name(f"{delivery.model.name}.import")
-    text = path.read_text("utf-8", "replace") if path.is_file() else ""
-    text = text if "[params]\n" in text else _IMPORT_SETTINGS
+    text = _saved_settings(delivery)
     line = re.search(r'^import_script/path="(.*)"\n?', text, re.MULTILINE)
     named, wanted = line[1] if line else "", "" if delivery.wind_table is None else _IMPORT_SCRIPT
     if named == wanted or named not in ("", _IMPORT_SCRIPT):
         return []
     text = text.replace(line[0], "") if line else text
     text = text.replace("[params]\n", f'[params]\nimport_script/path="{wanted}"\n')
-    return [SupportFile(path.name, text.encode(), is_data=True)]
+    return [SupportFile(f"{delivery.model.name}.import", text.encode(), is_data=True)]
 
 
 def _table(delivery: Delivery, table: Floats) -> str:
@@ -178,6 +198,7 @@ switch_scales = {_dictionary({name: f"{scale:.3f}" for name, scale in scales.ite
 [node name="Wind" type="Node3D" parent="."]
 script = ExtResource("wind")
 is_fallback = true
+given = {_dictionary(_weather(delivery))}
 {wind}{falling}"""
 
 
@@ -245,6 +266,7 @@ TARGET = Target(
     "Godot",
     "A ready scene for Godot 4, with its materials and a wind node",
     support,
+    project_file="project.godot",
     collider_name="{}_Trunk-convcolonly",
     clip_name="Sway-loop",
     shows_falling=True,
