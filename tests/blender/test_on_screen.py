@@ -14,6 +14,10 @@ from support.godot import display
 
 @pytest.mark.skipif(not bpy.app.binary_path, reason="the bpy module has no window")
 def test_long_work_lets_blender_run_on_and_esc_leaves_all_as_it_was(tmp_path):
+    for file in ("project.godot", "unity/ProjectSettings/ProjectVersion.txt", "unreal/a.uproject"):
+        (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / file).touch()
+    (tmp_path / "unity" / "Assets").mkdir()
     script = Path(support.__file__).with_name("on_screen.py")
     options = ["--enable-event-simulate", "--window-geometry", "0", "0", "480", "360"]
     command = [bpy.app.binary_path, *options, "--python", script, "--", tmp_path]

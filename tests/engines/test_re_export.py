@@ -5,8 +5,10 @@ import shutil
 import bpy
 import pytest
 
+from acron_wind.blender.ui.export import _last_reports
 from acron_wind.core.resources import SHADERS
 from support.gltf import Glb
+from support.outside import validate_gltf
 from support.scene import export, grow
 
 operators = bpy.ops.acron_wind
@@ -103,11 +105,38 @@ def test_a_tree_that_was_dropped_from_a_file_does_not_overwrite_it(tmp_path):
 
 def test_godot_names_the_root_after_the_file_and_keeps_the_textures_that_it_has(tmp_path):
     grow("palm", detail="MOBILE")
+    whole = Glb(export(tmp_path / "whole.glb"))
     (tmp_path / "palm v1.2_palm_bark_colour.png").touch()
-    model = export(tmp_path / "palm v1.2.glb", target="GODOT")
-    names = {image["name"] for image in Glb(model).json["images"]}
-    assert {"palm_bark_colour", "bark_normal", "leaves_colour"} <= names
+    model, parts = export(tmp_path / "palm v1.2.glb", target="GODOT"), tmp_path / "palm v1.2_parts"
     assert '[node name="palm v1_2" type="Node3D"]' in model.with_suffix(".tscn").read_text()
+    assert validate_gltf(model)["numErrors"] == 0
+    for image, source in zip(Glb(model).json["images"], whole.json["images"], strict=True):
+        file = parts / f"{image['name']}.png"
+        assert file.exists() == ("uri" in image) == (image["name"] != "palm_bark_colour")
+        assert Glb(model).image(image) == whole.image(source)
+    assert (Glb(model).positions() == whole.positions()).all()
+
+    (settings := parts / "palm_leaves_colour.png.import").write_text("mine")
+    operators.re_export()
+    assert settings.read_text() == "mine"
+    (tmp_path / "palm v1.2.glb.import").write_text("[params]\ngltf/embedded_image_handling=2\n")
+    operators.re_export()
+    assert not any("uri" in image for image in Glb(model).json["images"])
+
+
+def test_the_panel_keeps_what_the_last_export_said_until_the_next(tmp_path):
+    (tmp_path / "project.godot").touch()
+    grow("bush", detail="MOBILE").acron_wind.style = "LOW_POLY"
+    bpy.context.scene.acron_wind.snow = 1  # A script's target is Generic, which has no snow.
+    model = export(tmp_path / "bush.glb")
+    assert list(_last_reports.values()) == ["INFO", "WARNING"]
+    assert [text[:8] for text in _last_reports] == ["Exported", "The snow"]
+    bpy.context.scene.acron_wind.snow = 0
+    operators.re_export()
+    assert _last_reports == {f"Exported {model}": "INFO"}
+    with pytest.raises(RuntimeError, match="must end in"):
+        export(tmp_path / "bush.obj")
+    assert list(_last_reports.values()) == ["ERROR"]
 
 
 def test_edited_files_are_kept_and_untouched_ones_renewed(tmp_path, capfd):

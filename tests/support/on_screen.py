@@ -109,14 +109,36 @@ def changes_of_a_forest(found):
     found["undone variants"] = one, mix()
 
 
+def browse(browser, found):
+    """From the Unity project that it opened in. The Godot project round them is the last."""
+    area, seen = browser.screen.areas[0], []
+    for folder in ("unity/Assets", "unreal", "..", "."):
+        if seen:
+            with bpy.context.temp_override(window=browser, area=area):
+                bpy.ops.file.select_bookmark(dir=str((FOLDER / folder).resolve()))
+        yield
+        dialog = area.spaces.active
+        seen.append(f"{dialog.active_operator.target} {dialog.params.filename}")
+    found["followed"] = (
+        seen,
+        ["UNITY birch.fbx", "UNREAL birch.fbx", "GENERIC birch.glb", "GODOT birch.glb"],
+    )
+    dialog.active_operator.target = "GODOT"
+    for folder in ("unreal", "."):
+        with bpy.context.temp_override(window=browser, area=area):
+            bpy.ops.file.select_bookmark(dir=str((FOLDER / folder).resolve()))
+        found[f"chosen in {folder}"] = dialog.active_operator.target, "GODOT"
+
+
 def clicks(found):
     with bpy.context.temp_override(window=WINDOW):
         OPERATORS.grow_tree(species="birch", detail="MOBILE")
-        path = str(FOLDER / "tree.glb")
+        path = str(FOLDER / "unity" / "Assets" / "tree.glb")
         OPERATORS.export("INVOKE_DEFAULT", filepath=path, motion="SKELETON", lods=True, bones=20)
     while (browser := bpy.context.window_manager.windows[-1]) == WINDOW:
         yield
     yield from range(5)  # It must have been drawn.
+    yield from browse(browser, found)
     with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
         bpy.ops.file.execute()
     while not (FOLDER / "birch.glb").exists():

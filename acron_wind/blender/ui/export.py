@@ -8,11 +8,12 @@ import bpy
 from bpy.types import Object
 
 from ...core.steps import Steps
-from ...errors import ExportError
+from ...errors import AcronError, ExportError
 from ...export.names import safe_name
 from ...export.options import CACHE_SUFFIXES, MOTIONS, SUFFIXES, ExportOptions
 from ...export.publishing import Claim, ForeignFileError
-from ...export.targets import TARGETS
+from ...export.targets import TARGETS, target_of_project
+from ..data.memory import until_load
 from ..data.objects import mesh_of, present
 from ..export.files import exporting
 from ..export.forests import is_exportable, is_planted
@@ -30,8 +31,12 @@ from ..plant.linking import is_ours
 from ..plant.model import Plant
 from ..store.properties import declare, props, read_section, write_section
 from .background import BackgroundOperator
-from .panel import SidebarPanel, button
+from .panel import SidebarPanel, button, note
 from .types import Context, Menu
+
+_ICONS = {"INFO": "CHECKMARK", "WARNING": "ERROR", "ERROR": "CANCEL"}
+_last_reports: dict[str, str] = until_load({})
+"""What the last export said, and how gravely. The status bar shows it only for a moment."""
 
 
 def _format_chosen(operator: "ACRON_WIND_OT_export", context: Context) -> None:
@@ -42,6 +47,7 @@ def _format_chosen(operator: "ACRON_WIND_OT_export", context: Context) -> None:
 
 
 def _target_chosen(operator: "ACRON_WIND_OT_export", context: Context) -> None:
+    operator.follows_project = False
     if getattr(context.space_data, "params", None) and operator.target != "GENERIC":
         operator.file_format = TARGETS[operator.target].suffixes[0]
 
@@ -67,12 +73,32 @@ class SelectionOperator(BackgroundOperator):
         selected = any(map(is_exportable, context.selected_objects))
         return cls.needs(selected, "Select a tree or a forest") and cls.needs_object_mode(context)
 
+
+class ExportOperator(SelectionOperator):
+    """Leaves what it reports in the Export panel."""
+
+    def export(self, context: Context) -> Steps[None]:
+        raise NotImplementedError
+
+    def steps(self, context: Context) -> Steps[None]:
+        _last_reports.clear()
+        try:
+            yield from self.export(context)
+        except AcronError as error:
+            _last_reports[str(error)] = "ERROR"
+            raise
+
     def tell(self, path: Path, notes: list[str]) -> None:
-        self.report({"INFO"}, f"Exported {path}")
+        self.report({"INFO"}, text := f"Exported {path}")
+        _last_reports[text] = "INFO"
         self.warn(notes)
 
+    def warn(self, notes: list[str]) -> None:
+        super().warn(notes)
+        _last_reports.update(dict.fromkeys(notes, "WARNING"))
 
-class ACRON_WIND_OT_export(SelectionOperator, also=declare(ExportOptions)):
+
+class ACRON_WIND_OT_export(ExportOperator, also=declare(ExportOptions)):
     """Export the selected trees with their motion, for a game engine or as a film cache"""
 
     bl_label = "Export Trees"
@@ -92,6 +118,11 @@ class ACRON_WIND_OT_export(SelectionOperator, also=declare(ExportOptions)):
         update=_target_chosen,
     )
     motion: str = props.EnumProperty(name="Motion", items=[(k, *v) for k, v in MOTIONS.items()])
+    follows_project: bool = props.BoolProperty(
+        name="Follow the Project",
+        description="Take the dialog's target from the project that its folder is in",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
     lods: bool
     collider: bool
     four_sets: bool
@@ -116,6 +147,9 @@ class ACRON_WIND_OT_export(SelectionOperator, also=declare(ExportOptions)):
             path = path.with_stem(safe_name(tree.name).lower())
         self.filepath, self.file_format = str(path), path.suffix.lower()
         self.collider = bool(self.collider)  # From here on it counts as set.
+        self.follows_project = not (last or self.properties.is_property_set("target"))
+        self._usual_target = self.target
+        self._follow_project()
         context.window_manager.fileselect_add(cast(bpy.types.Operator, self))
         return {"RUNNING_MODAL"}
 
@@ -144,7 +178,26 @@ class ACRON_WIND_OT_export(SelectionOperator, also=declare(ExportOptions)):
             layout.label(text=", ".join(names), icon="GROUP_UVS")
 
     def check(self, _context: Context) -> bool:
-        """In the dialog: complete a name typed without a suffix, or follow one that was typed."""
+        """After each change in the dialog. Returns whether it has changed anything in turn."""
+        return self._follow_suffix() | self._follow_project()
+
+    def _follow_project(self) -> bool:
+        """The format follows too, unless the artist has chosen another than the target's best."""
+        path = Path(bpy.path.abspath(self.filepath))
+        if not (self.follows_project and path.is_absolute()):
+            return False
+        target, suffix = target_of_project(path) or self._usual_target, self.file_format
+        if target == self.target:
+            return False
+        if suffix == TARGETS[self.target].suffixes[0]:
+            suffix = TARGETS[target].suffixes[0]
+        self.target, self.follows_project, self.file_format = target, True, suffix
+        if not path.is_dir():
+            self.filepath = str(path.with_suffix(suffix))
+        return True
+
+    def _follow_suffix(self) -> bool:
+        """Complete a name typed without a suffix, or follow one that was typed."""
         path = Path(self.filepath)
         suffix = path.suffix.lower()
         if suffix == self.file_format or path.is_dir():
@@ -155,7 +208,7 @@ class ACRON_WIND_OT_export(SelectionOperator, also=declare(ExportOptions)):
             self.filepath += self.file_format
         return True
 
-    def steps(self, context: Context) -> Steps[None]:
+    def export(self, context: Context) -> Steps[None]:
         options = read_section(self, ExportOptions)
         if not self.properties.is_property_set("collider"):
             # A script that asks for the chain gets the collider too, unless it says otherwise.
@@ -166,15 +219,15 @@ class ACRON_WIND_OT_export(SelectionOperator, also=declare(ExportOptions)):
         others = [o for o in context.selected_objects if not (is_ours(o) or o in [*trees, *taken])]
         if names := ", ".join(obj.name for obj in others):
             hint = ". Instances need a file of their own" * any(map(is_exportable, others))
-            self.report({"WARNING"}, f"Left out, as they are not trees: {names}{hint}")
+            self.warn([f"Left out, as they are not trees: {names}{hint}"])
 
 
-class ACRON_WIND_OT_re_export(SelectionOperator):
+class ACRON_WIND_OT_re_export(ExportOperator):
     """Repeat each selected tree's last export, with the same file, settings and names"""
 
     bl_label = "Re-export"
 
-    def steps(self, context: Context) -> Steps[None]:
+    def export(self, context: Context) -> Steps[None]:
         exports: dict[Remembered, dict[Object, Names]] = {}
         for tree in _selected_trees(context):
             if (last := last_export(tree)) and last not in exports:
@@ -185,7 +238,7 @@ class ACRON_WIND_OT_re_export(SelectionOperator):
             try:
                 self.tell(last.path, (yield from export_again(context.scene, last)))
             except ForeignFileError as error:
-                self.report({"WARNING"}, f"{error} Nothing was replaced. Use Export.")
+                self.warn([f"{error} Nothing was replaced. Use Export."])
 
 
 class ACRON_WIND_OT_preview_in_browser(SelectionOperator):
@@ -212,7 +265,9 @@ class ACRON_WIND_PT_export(SidebarPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return context.object is not None and is_exportable(context.object)
+        """An export may have left out the active object, and must be able to say so."""
+        others = context.selected_objects if _last_reports else []
+        return context.object is not None and any(map(is_exportable, [context.object, *others]))
 
     def draw(self, context: Context) -> None:
         column = self.layout.column(align=True)
@@ -220,3 +275,5 @@ class ACRON_WIND_PT_export(SidebarPanel):
         button(row, "preview_in_browser", "In Browser", "URL")
         if name := last_file_name(present(context.object)):
             button(column, "re_export", f"Re-export {name}", "FILE_REFRESH")
+        for text, level in _last_reports.items():
+            note(self.layout, context, text, _ICONS[level])

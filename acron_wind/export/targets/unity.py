@@ -158,6 +158,7 @@ TARGET = Target(
     "For Unity 6: URP and HDRP shaders, a wind component and an import script",
     support,
     suffixes=(".fbx", ".glb", ".gltf"),
+    project_file="ProjectSettings/ProjectVersion.txt",
     flips_v=False,
     collider_name="{}_Collider",
     loose_textures=True,

@@ -193,6 +193,7 @@ TARGET = Target(
     "A script for Unreal Engine 5's editor, which imports the trees and builds their materials",
     support,
     suffixes=(".fbx", ".glb", ".gltf"),
+    project_file="*.uproject",
     collider_name="UCX_{finest}_00",
     drives_bones=True,
     loose_textures=True,
