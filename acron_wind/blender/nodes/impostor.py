@@ -26,6 +26,8 @@ from .year import plant_year, scene_snow
 
 NORMAL, DEPTH = "Impostor Normal", "Impostor Depth"
 """The names of its data maps' nodes."""
+STIPPLE = "Stipple"
+"""That of the node that only Solid shading reads."""
 
 
 class Lighting(NamedTuple):
@@ -108,6 +110,9 @@ def impostor_material(
     image = image_node(graph, "Colour", images["Colour"])
     add_export_outputs(graph, {"Roughness": 1.0}, graph.math("ROUND", graph.output(image, "Alpha")))
 
+    graph.frame("Image: for Solid shading")
+    stipple = image_node(graph, STIPPLE, images[STIPPLE], interpolation="Closest")
+
     graph.frame("The ray")
     ray = subgroup(graph, "Impostor Ray", _ray, scale=graph.vector(*np.diag(impostor.space)))
     place, (for_alpha, for_sheet, for_snow) = ray["place"], graph.components(ray["dice"])
@@ -146,7 +151,7 @@ def impostor_material(
             shader = subgroup(graph, "Cut Out", _cut_out, **shader, share=share)
         graph.node("ShaderNodeOutputMaterial", {"Surface": shader["shader"]}, target=engine.upper())
     graph.finish()
-    graph.tree.nodes.active = image
+    graph.tree.nodes.active = stipple
     material.roughness, material.specular_intensity = 1, 0
     settings: Any = material
     if hasattr(settings, "cycles"):

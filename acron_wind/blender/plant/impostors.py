@@ -10,11 +10,12 @@ from ...core.arrays import Floats
 from ...core.colours import to_linear
 from ...errors import AcronError
 from ...impostor.baking import Impostor, bake_impostor
+from ...impostor.stipple import stipple
 from ...trees.year.images import CALENDAR
 from ..data import meshes
 from ..data.images import packed_image
 from ..data.objects import link_beside, mesh_of
-from ..nodes.impostor import DEPTH, NORMAL, impostor_material
+from ..nodes.impostor import DEPTH, NORMAL, STIPPLE, impostor_material
 from ..nodes.materials import TRACED_TINT
 from ..store import attributes, marks
 from .looks import noted
@@ -58,6 +59,7 @@ def dress(mesh: Mesh, impostor: Impostor, name: str, is_matte: bool = False) -> 
         images[key] = packed_image(f"{name} {key.split()[-1]}", pixels, False, keeps_alpha=True)
     for image in images.values():
         image.alpha_mode = "CHANNEL_PACKED"
+    images[STIPPLE] = packed_image(f"{name} {STIPPLE}", stipple(impostor), is_colour=True)
     if impostor.calendar is not None:
         images |= Easel(name).images({CALENDAR: impostor.calendar})
     material = impostor_material(name, images, impostor, is_matte)
