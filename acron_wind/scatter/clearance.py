@@ -11,6 +11,8 @@ from .ground import Ground
 
 UNSEEN = 1e-6
 """Metres. A smaller rise is only rounding."""
+LEVEL = 2e-5
+"""A move that changes a point's Z by less is on the level."""
 
 
 class Clearances(NamedTuple):
@@ -48,6 +50,24 @@ def heights_above(ground: Ground, frame: Floats, position: Floats) -> Floats:
     heights = np.full(len(position), np.nan)
     heights[rows] = (local[rows, 2] - spots.position[:, 2]) * norm(frame[:3, 2])
     return heights
+
+
+def reseated_after_edit(ground: Ground, frame: Floats, before: Floats, after: Floats) -> Floats:
+    """(trees, 3) positions. One that was moved on the level keeps its height above the ground, and
+    one that was moved aside and into the ground stands on it. Any other height was meant."""
+    moved = np.flatnonzero(~np.isin(_marks(after[:, :2]), _marks(before[:, :2])))
+    if not (len(moved) and len(before)):
+        return after
+    # Edit Mode numbers the points afresh, so a tree is known by its height.
+    before, height = before[before[:, 2].argsort()], after[moved, 2]
+    origin = before[np.searchsorted(before[:, 2], height - LEVEL).clip(max=len(before) - 1)]
+    now, then = (heights_above(ground, frame, each) for each in (after[moved], origin))
+    wanted = np.where(
+        (np.abs(origin[:, 2] - height) < LEVEL) & ~np.isnan(then), then, now.clip(min=0)
+    )
+    seated = after.copy()
+    seated[moved] = raised(after[moved], frame, np.nan_to_num(wanted - now))
+    return seated
 
 
 def raised(position: Floats, frame: Floats, rise: Floats) -> Floats:

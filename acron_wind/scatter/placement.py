@@ -189,7 +189,7 @@ def _heirs(plan: Plan) -> Seedlings:
     spacing = np.array(plan.settings.spacing)
     heirs = Seedlings(spots.position, spots.triangle, prototype, turn, size, rows * 1e-18, spacing)
     discs = heirs.discs(plan.measure("stem"))
-    suits = plan.suitability(spots, discs[:, 2], range(len(plan.kinds)))
+    suits = plan.suitability(spots, plan.berth[prototype] * size, range(len(plan.kinds)))
     stays = suits[plan.kind_of[prototype], np.arange(len(rows))] * plan.shares[prototype] > 0
     for layer, stems in enumerate(plan.stems):
         stays &= is_clear(discs, stems) | (plan.layer_of[prototype] != layer)

@@ -29,6 +29,8 @@ class Figure(NamedTuple):
     height: float = 1.0
     leans: bool = False
     """Whether it tilts with a slope, as turf does."""
+    skirt: float = 0.0
+    """The radius of all that it has below head height."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,12 @@ class Plan:
         """(prototypes,) which add up to 1."""
         shares = np.array([kind.share / len(kind.figures) for kind in self.kinds])[self.kind_of]
         return np.array(shares / shares.sum())
+
+    @cached_property
+    def berth(self) -> Floats:
+        """(prototypes,) the radius that must be clear of what it keeps off."""
+        skirt = self.measure("skirt") * self.settings.clear_low_crowns
+        return np.maximum(self.measure("stem"), skirt)
 
     def measure(self, name: str) -> Floats:
         """(prototypes,) one of their figures' fields."""

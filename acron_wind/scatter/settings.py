@@ -13,6 +13,8 @@ UPRIGHT, STEEP = 1.5708, 0.785398
 """Radians: a wall, and the slope above which a new forest has no trees."""
 FARTHEST = 10_000.0
 """Metres of altitude, up or down, that stand for no limit."""
+HEAD_HEIGHT = 2.5
+"""Metres. A crown that is higher may hang over a path."""
 LAYERS = ("CANOPY", "UNDERSTOREY", "GROUND_COVER")
 """Each gives way to the stems of those before it."""
 AGES = (1.0, 0.7, 0.85, 0.5, 1.2, 0.6, 0.92, 0.78)
@@ -34,6 +36,9 @@ class Scatter(Section):
     )
     per_hectare: float = number(
         100, 0, 1e8, "Set how many plants a hectare holds, where no rule thins them", "", (0, 1000)
+    )
+    clear_low_crowns: bool = flag(
+        "Let only the branches above head height reach over what the forest keeps off", True
     )
 
 

@@ -87,7 +87,7 @@ class Stratum:
         key, place, arrival = self._rains[row].between(stream, start, end)
         rows, spots = plan.ground.under(place)
         key, size = key[rows], plan.size_of(key[rows])
-        suits = plan.suitability(spots, self._stem[prototype] * size, self._kinds)
+        suits = plan.suitability(spots, plan.berth[prototype] * size, self._kinds)
         crowns = self._crowns @ suits
         with np.errstate(divide="ignore", invalid="ignore"):
             load = self._crowding.load(member, arrival[rows] * crowns / (share * suits[row]))

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from acron_wind.blender import make_impostor
+from acron_wind.blender.data.images import read_pixels
 from acron_wind.blender.plant.levels import make_levels
 from acron_wind.blender.plant.model import Plant
 from acron_wind.errors import AcronError
@@ -140,3 +141,13 @@ def test_an_export_has_its_space_in_metres_and_leans_it_as_far_as_the_crown(tmp_
     space = np.reshape(extras["acron_wind_impostor"], (3, 4))
     inside = plain.positions(meshes["Birch_LOD0"]) @ space[:, :3].T + space[:, 3]
     assert 0.8 < np.quantile(np.linalg.norm(inside, axis=1), 0.99) < 1.1
+
+
+def test_solid_shading_gets_a_cut_out_picture_that_no_render_reads():
+    mesh = impostor_of(grow("oak", detail="MOBILE")).data
+    node = mesh.materials[0].node_tree.nodes.active
+    assert not any(output.is_linked for output in node.outputs)
+    assert node.image.alpha_mode == "STRAIGHT"  # Solid shading cuts nothing out by a packed one.
+    middles = np.reshape([each.vector for each in mesh.uv_layers[0].uv], (-1, 4, 2)).mean(axis=1)
+    column, row = (middles * node.image.size).astype(int).T
+    assert 0.15 < read_pixels(node.image)[row, column, 3].mean() < 0.7

@@ -4,8 +4,10 @@ import bpy
 import numpy as np
 import pytest
 
+from acron_wind.blender.forest.following import outdated_by
 from acron_wind.blender.plant.columns import read_columns
 from acron_wind.blender.plant.model import Plant
+from acron_wind.impostor.hull import CORNERS
 from support.forests import (
     ground,
     open_nursery,
@@ -17,7 +19,7 @@ from support.forests import (
     unused,
 )
 from support.owned import select
-from support.scene import grow, positions
+from support.scene import export, grow, positions
 
 operators = bpy.ops.acron_wind
 
@@ -260,3 +262,32 @@ def test_a_deleted_level_is_announced_and_made_again():
     operators.update_prototypes()
     assert min(len(tree.vertices) for tree in shown(forest)) == hull
     assert (forest.settings.refusal, unused()) == ("", [])
+
+
+def test_a_retuned_tree_leaves_its_forest_as_it_stood_and_offers_the_update(tmp_path, capfd):
+    def heights():
+        return np.array([tree.vertices[:, 2].max() for tree in shown(forest)])
+
+    def impostors():
+        return [len(tree.vertices) == CORNERS for tree in shown(forest)]
+
+    scene, tree = bpy.context.scene, grow("birch", detail="MOBILE")
+    select(ground(300), tree)
+    forest, scene.acron_wind.speed = scatter(40, species=""), 0
+    scene.camera.location = places(forest)[0]
+    before, far = heights(), impostors()
+    assert (0 < sum(far) < 40, outdated_by(tree, scene)) == (True, [])
+    tree.acron_wind.height /= 2
+    np.testing.assert_allclose(heights(), before, rtol=0.05)
+    assert (impostors(), outdated_by(tree, scene)) == (far, [forest.obj])
+
+    capfd.readouterr()
+    select(forest.obj)
+    export(tmp_path / "forest.glb")
+    assert "out of date" not in capfd.readouterr().out
+
+    select(tree)
+    with bpy.context.temp_override(object=forest.obj):
+        operators.update_prototypes()
+    np.testing.assert_allclose(heights(), before / 2, rtol=0.2)
+    assert not outdated_by(tree, scene)

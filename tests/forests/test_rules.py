@@ -1,8 +1,10 @@
 """Where a forest grows, how it follows its scene, and what stays put meanwhile."""
 
+import bmesh
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 
 from acron_wind.blender import Forest
 from acron_wind.blender.forest import live
@@ -10,10 +12,10 @@ from acron_wind.blender.forest.following import QUICK
 from acron_wind.blender.plant.model import Plant
 from acron_wind.blender.store.changes import dragging
 from acron_wind.errors import AcronError
-from support.forests import CHEAP, ground, open_nursery, reopen, scatter, scatter_own
+from support.forests import CHEAP, ground, open_nursery, reopen, scatter, scatter_own, shown
 from support.gltf import Glb
 from support.owned import select
-from support.scene import export, positions
+from support.scene import export, grow, positions
 
 operators = bpy.ops.acron_wind
 
@@ -368,3 +370,47 @@ def test_mirroring_the_ground_and_setting_the_forests_origin_move_no_tree():
     forest.settings.count = 25
     assert len(feet(forest)) == 25
     np.testing.assert_allclose(feet(forest)[:20], before, atol=1e-3)
+
+
+def test_trees_show_in_edit_mode_and_those_moved_there_stay_on_the_ground():
+    terrain(lambda x, y: 0.2 * x)
+    forest = scatter(10)
+    before = feet(forest)
+    rows = before[:, 0].argsort()[3:7]
+    moves = np.array([(20, 0, 0), (20, 0, 1), (0, 0, -1), (-5, 0, 3)])
+    bpy.ops.object.mode_set(mode="EDIT")
+    points = bmesh.from_edit_mesh(forest.obj.data).verts
+    points.ensure_lookup_table()
+    for row, move in zip(rows, moves, strict=True):
+        points[row].co += Vector(move)
+    bmesh.update_edit_mesh(forest.obj.data)
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    seen = [each.matrix_world.translation[:] for each in instances if each.is_instance]
+    assert all(np.isclose(seen, foot, atol=1e-3).all(axis=1).any() for foot in before[rows] + moves)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.context.view_layer.update()
+    after = feet(forest)
+    was, now = ((each[:, 2] - 0.2 * each[:, 0])[rows] for each in (before, after))
+    np.testing.assert_allclose(now, [was[0], 0, was[2] - 1, was[3] + 4], atol=1e-3)
+    np.testing.assert_array_equal(np.delete(after, rows, 0), np.delete(before, rows, 0))
+
+
+def test_low_crowns_leave_a_path_open_and_high_ones_hang_over_it():
+    def lowest_over_the_path():
+        vertices = np.concatenate([tree.world for tree in shown(forest)])
+        return vertices[np.abs(vertices[:, 1]) < 1.2, 2].min()
+
+    road = path((-50, 0), (50, 0))
+    select(ground(30), grow("bush", detail="MOBILE"))
+    forest = scatter(25, species="")
+    forest.change(lod_distance=1000)
+    forest.keep_off([road])
+    assert np.abs(np.concatenate([tree.world for tree in shown(forest)])[:, 1]).min() > 1.5
+    forest.change(clear_low_crowns=False)
+    assert lowest_over_the_path() < 2
+
+    select(ground(30))
+    forest = scatter(30)
+    forest.change(lod_distance=1000)
+    forest.keep_off([road])
+    assert lowest_over_the_path() > 2

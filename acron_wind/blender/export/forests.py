@@ -103,7 +103,9 @@ def _add_forest(stands: Stands, forest: Forest, places: Floats) -> list[str]:
     points[:, :3, :3], points[:, :3, 3] = stand.axes() * axes[:, None], stand.position
     for number, tree in enumerate(filter(None, forest.prototypes)):
         stands[tree].extend(places[:, None] @ points[numbers == number])
-    return [notice] if (notice := forest.settings.refusal).endswith(UPDATE) else []
+    # An export makes any levels that are out of date for itself.
+    notice = forest.settings.refusal.endswith(UPDATE) and forest.why_stale(with_levels=False)
+    return [notice] if notice else []
 
 
 def _add_instances(stands: Stands, instancers: list[Object]) -> list[str]:

@@ -25,6 +25,7 @@ from .planning import has_lost_a_source
 from .points import separate_faces
 from .real import copies_by_original, make_real
 from .replanting import kinds_lacking_woodland
+from .seating import note_edit, seat_moved_trees
 
 QUICK = 30_000
 """The most plants that are scattered at each step of a drag."""
@@ -100,6 +101,8 @@ def follow_edits(updated: list[ID | None], is_relinked: bool) -> None:
         elif isinstance(block, Object) and is_forest(block):
             if _can_change(block):
                 forests.append((block, block.data in updated))
+            elif mesh_of(block).is_editmode:
+                note_edit(block)
         elif isinstance(block, Object) and (is_plant(block) or is_grass(block)):
             changed.add(block)
     for obj, has_new_points in forests:
@@ -108,6 +111,7 @@ def follow_edits(updated: list[ID | None], is_relinked: bool) -> None:
             if has_new_points:
                 Forest(obj).follow_join()
                 with suppress(AcronError):  # Without a ground, there is no height above it.
+                    seat_moved_trees(obj)
                     Forest(obj).note_hand_work()
     if changed or is_relinked:
         _follow(changed, is_relinked)
@@ -120,6 +124,19 @@ def after_reading() -> None:
         with suppress(AcronError), paused():
             if not ForestRecord(mesh_of(obj)).has_history:
                 Forest(obj).note_hand_work()
+
+
+def outdated_by(plant: Object, scene: Scene) -> list[Object]:
+    """The forests that wait for Update Prototypes, and have this plant or prototype."""
+
+    def waits(forest: Object) -> bool:
+        values = settings_of(forest).forest
+        plants = [kind.plant for kind in values.kinds if kind.is_own]
+        plants += [item.tree for kind in values.kinds for item in kind.prototypes]
+        return values.refusal.endswith(UPDATE) and plant in plants and not is_linked(forest)
+
+    has_forests = any(map(is_forest_group, bpy.data.node_groups))
+    return list(filter(waits, filter(is_forest, scene.objects))) if has_forests else []
 
 
 def _can_change(forest: Object) -> bool:

@@ -11,7 +11,7 @@ from ...core.arrays import Floats
 from ...core.steps import Steps, named
 from ...errors import AcronError
 from ...scatter.plan import Figure
-from ...scatter.settings import LAYERS, PrototypeSettings
+from ...scatter.settings import HEAD_HEIGHT, LAYERS, PrototypeSettings
 from ..data.objects import active_scene, is_placed
 from ..data.units import scene_unit
 from ..plant.scenes import prepare_scene
@@ -105,6 +105,8 @@ def measure(values: ForestSettings) -> None:
             new, old = _measured(item, kind), _noted(item)
             if np.allclose([old.room, old.height], [new.room, new.height], ALIKE, 0):
                 new = new._replace(room=old.room, height=old.height, stem=max(old.stem, new.stem))
+            if np.isclose(old.skirt, new.skirt, ALIKE, 0):
+                new = new._replace(skirt=old.skirt)
             item.figure = list(map(float, new))
 
 
@@ -119,7 +121,7 @@ def provide(values: ForestSettings, is_new: bool, keeps_counts: bool = False) ->
             kind.prototypes.clear()
             kind.scale = 1
             for order, tree in trees:
-                _add_item(kind, order, tree).figure = figures.get(order.variant, [0.0] * 5)
+                _add_item(kind, order, tree).figure = figures.get(order.variant, [0.0] * 6)
     values.stock = prototypes.prototype_collection(active_scene())
     prepare_scene(active_scene())
 
@@ -213,10 +215,13 @@ def _add_item(kind: KindSettings, order: Order, tree: Object) -> PrototypeItem:
 
 
 def _noted(item: PrototypeItem) -> Figure:
-    room, stem, foot, height, leans = item.figure
-    return Figure(room, stem, foot, height, bool(leans))
+    room, stem, foot, height, leans, skirt = item.figure
+    return Figure(room, stem, foot, height, bool(leans), skirt)
 
 
 def _measured(item: PrototypeItem, kind: KindSettings) -> Figure:
     scale = np.multiply(item.scale, kind.scale)
-    return figure_of(item.tree, scale) if item.tree and item.tree.type == "MESH" else Figure(1.0)
+    if not (item.tree and item.tree.type == "MESH"):
+        return Figure(1.0)
+    metres = float(scale.mean()) * kind.size * scene_unit(active_scene())
+    return figure_of(item.tree, scale, HEAD_HEIGHT / metres)

@@ -46,8 +46,8 @@ __all__ = ["UPDATE", "Forest", "is_forest"]
 
 Result = TypeVar("Result")
 
-_NEW = {"max_slope": STEEP, "woodland_form": True}
-"""A new forest has these, where one of an earlier release has neither."""
+_NEW = {"max_slope": STEEP, "woodland_form": True, "clear_low_crowns": True}
+"""A new forest has these, where one of an earlier release has none of them."""
 
 
 class NoRoomError(AcronError):

@@ -136,7 +136,8 @@ class Planner:
         values, history = self._values, self._history
         settings, key = read_section(values, Scatter), ForestRecord(mesh_of(self._forest)).key
         figures = [_figures_in_metres(kind) for kind in values.kinds]
-        widest = max(f.stem for each in figures for f in each) * (1 + settings.size_variation)
+        widest = max(max(f.stem, f.skirt) for each in figures for f in each)
+        widest *= 1 + settings.size_variation
 
         def fitted(habitat: Habitat, figure: Figure, salt: int) -> Habitat:
             kept_off = habitat.kept_off and replace(habitat.kept_off, widest=widest)
@@ -213,10 +214,8 @@ def _figures_in_metres(kind: KindSettings) -> list[Figure]:
     found, unit = [], scene_unit(active_scene())
     for figure, item in zip(figures_of(kind)[: open_count(kind)], kind.prototypes, strict=False):
         scale = np.mean(item.scale) * kind.scale * kind.size * unit
-        room, stem, foot, height = np.multiply(figure[:4], scale)
-        found.append(
-            Figure(float(room), float(stem), float(foot), float(height), bool(figure.leans))
-        )
+        room, stem, foot, height, _, skirt = map(float, np.multiply(figure, scale))
+        found.append(Figure(room, stem, foot, height, bool(figure.leans), skirt))
     return found or [Figure(1.0)]
 
 

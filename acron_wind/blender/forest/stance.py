@@ -45,8 +45,8 @@ def crown_radius(plant: Object, scale: Floats | None = None) -> float:
     return max(float(np.quantile(across, 0.95)) if len(across) else 0.0, 1e-6)
 
 
-def figure_of(plant: Object, scale: Floats) -> Figure:
-    """In its mesh's unit."""
+def figure_of(plant: Object, scale: Floats, head_height: float) -> Figure:
+    """In its mesh's unit, as the height is."""
     x, y, z = standing(plant, scale).T
     across, height, crown = np.hypot(x, y), float(z.max(initial=1e-6)), crown_radius(plant, scale)
     is_tuft = any(each.habit == "GRASS" for each in Plant.among([plant]))
@@ -59,4 +59,5 @@ def figure_of(plant: Object, scale: Floats) -> Figure:
         is_trunk = is_stem & ~meshes.read(mesh, "wind0")[:, 2:].any(axis=1)
         is_stem = is_trunk if is_trunk.any() else is_stem
     stem = min(float(across[is_stem].max(initial=0.0)), WIDEST_STEM * crown)
-    return Figure(crown, stem, stem, height)
+    skirt = min(float(across[z < head_height].max(initial=0.0)), crown)
+    return Figure(crown, stem, stem, height, skirt=skirt)

@@ -36,7 +36,7 @@ from .mix import is_forest
 from .planning import ground_under
 from .points import are_as_written, has_own_layers, has_points, read_points
 from .replanting import renumbered
-from .wiring import attach, chain_of, forest_modifier, layout_of, wire
+from .wiring import attach, chain_of, forest_modifier, layout_of, show_while_edited, wire
 
 UPDATE = "Use Update Prototypes."
 """Ends every notice that a forest is out of date."""
@@ -236,6 +236,7 @@ class StockedForest:
     def _write(self, history: History, kept: Bools | None = None) -> None:
         self._own_mesh()
         write_history(self.obj, history, kept)
+        show_while_edited(self.obj)
 
     def _own_mesh(self) -> None:
         """A linked duplicate has settings of its own, which new points would not match."""

@@ -11,17 +11,27 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats
 from ...scatter.settings import Display
-from ..data.objects import add_node_modifier, hidden_collection, is_placed, node_modifiers, present
+from ...trees.recipe import Specimen
+from ..data.objects import (
+    add_node_modifier,
+    hidden_collection,
+    is_placed,
+    mesh_of,
+    node_modifiers,
+    present,
+)
 from ..nodes.forest_layout import Chain, build_layout
 from ..nodes.forest_sway import FOREST_SWAY, build_sway, is_forest_group, objects_read_by
 from ..nodes.graph import Graph
 from ..nodes.groups import is_current, new_modifier_group
+from ..plant.materials import is_level_current
 from ..plant.model import Plant
 from ..store.attributes import has_terms
 from ..store.forest import LAYOUT_COLLECTION, WIRED
 from ..store.marks import is_stand_in
 from .stance import stance_of, standing
 
+MOST_IN_EDIT_MODE = 30_000
 _LAYOUT = ".Acron Forest Layout"
 
 
@@ -29,10 +39,12 @@ def chain_of(prototype: Object | None, scale: Floats) -> Chain:
     if not prototype:
         return Chain([(None, np.eye(4).tolist())], 1.0, False)
     levels = [prototype, *(lod.obj for lod in Plant(prototype).made_levels if is_placed(lod.obj))]
-    reach = plant.switch_scale if (plant := Plant.of(prototype)) else 1.0
+    if levels[1:] and _is_reshaped(prototype, levels[1]):
+        levels[0] = levels[1]  # Its trees keep the old shape at every distance.
+    reach = plant.switch_scale if (plant := Plant.of(levels[0])) else 1.0
     return Chain(
         [(level, stance_of(level, scale).round(5).tolist()) for level in levels],
-        float(standing(prototype, scale)[:, 2].max(initial=1e-6)) * reach,
+        float(standing(levels[0], scale)[:, 2].max(initial=1e-6)) * reach,
         any(is_stand_in(slot.material) for slot in levels[-1].material_slots),
     )
 
@@ -48,7 +60,16 @@ def wire(forest: Object, chains: list[Chain], display: Display) -> bool:
         group.nodes.clear()
         build_layout(Graph(group), chains, display)
         WIRED.set(layout, description)
+    show_while_edited(forest)
     return is_stale
+
+
+def show_while_edited(forest: Object) -> None:
+    """Keep its trees in view in Edit Mode, unless there are too many to follow a drag."""
+    is_shown, layout = len(mesh_of(forest).vertices) <= MOST_IN_EDIT_MODE, layout_of(forest)
+    for modifier in (forest_modifier(forest), *node_modifiers(layout, bool)) if layout else ():
+        if modifier and modifier.show_in_editmode != is_shown:
+            modifier.show_in_editmode = is_shown
 
 
 def attach(layout: Object, forest: Object) -> None:
@@ -78,6 +99,16 @@ def belongings_of(forest: Object) -> list[ID]:
     groups = [m.node_group for o in (forest, layout) if o for m in node_modifiers(o, bool)]
     homes = [LAYOUT_COLLECTION.get(group) for group in groups if group]
     return list(filter(None, (forest, forest.data, layout, *groups, *homes)))
+
+
+def _is_reshaped(prototype: Object, level: Object) -> bool:
+    """Whether it has grown into another tree since this level was made."""
+    if not (plant := Plant.of(prototype)) or plant.is_adopted:
+        return False
+    now, then = (
+        Plant(obj).record.recipe.with_budget(Specimen.triangles) for obj in (prototype, level)
+    )
+    return now.growth_digest() != then.growth_digest() and not is_level_current(Plant(level))
 
 
 def _layout_group(forest: Object) -> NodeTree:

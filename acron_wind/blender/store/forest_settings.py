@@ -63,6 +63,11 @@ def _species(_kind: PropertyGroup) -> dict[str, str]:
     return {name: group for group, files in groups.items() for name in files}
 
 
+def _scatter(change: Change | None) -> dict[str, object]:
+    """A forest that was saved without the setting keeps only its stems off."""
+    return declare(Scatter, change, defaults={"clear_low_crowns": False})
+
+
 def _stock(change: Change | None) -> dict[str, object]:
     """A forest of an earlier release keeps its open-grown trees."""
     return declare(PrototypeSettings, change, defaults={"woodland_form": False})
@@ -108,7 +113,7 @@ class PrototypeItem(Declares, PropertyGroup):
     )
     is_woodland: bool = props.BoolProperty(description="Whether it is for the inside of a stand")
     figure: list[float] = props.FloatVectorProperty(
-        size=5, description="The measures that its trees were placed by, in its mesh's unit"
+        size=6, description="The measures that its trees were placed by, in its mesh's unit"
     )
 
 
@@ -122,7 +127,7 @@ class AcceptedKind(Declares, PropertyGroup, also=declare(KindRole) | _rules(None
 class AcceptedForest(
     Declares,
     PropertyGroup,
-    also=declare(Scatter) | _stock(None) | declare(Rows) | declare(Reach) | _rules(None),
+    also=_scatter(None) | _stock(None) | declare(Rows) | declare(Reach) | _rules(None),
 ):
     count: int
     per_hectare: float
@@ -168,7 +173,7 @@ class KindSettings(Declares, PropertyGroup, also=declare(KindRole, Change.FOREST
 
 
 _SECTIONS = {
-    **declare(Scatter, Change.SCATTER),
+    **_scatter(Change.SCATTER),
     **_stock(Change.SCATTER),
     **declare(Rows, Change.FOREST_RULES),
     **declare(Reach, Change.FOREST_RULES),

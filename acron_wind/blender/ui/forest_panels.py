@@ -1,6 +1,6 @@
 """The panels of a forest."""
 
-from bpy.types import UILayout
+from bpy.types import Object, UILayout
 
 from ...errors import AcronError
 from ...scatter.biomes import biomes
@@ -8,6 +8,7 @@ from ...scatter.settings import Display, PrototypeSettings, Rows
 from ...trees.recipe import Specimen
 from ..data.objects import is_linked, mesh_of, present
 from ..forest import is_forest
+from ..forest.following import outdated_by
 from ..forest.live import is_any_asked, progress_of
 from ..forest.mix import title_of
 from ..forest.model import UPDATE
@@ -98,7 +99,7 @@ class ACRON_WIND_PT_forest(SidebarPanel):
         if lock_note(layout, context, present(context.object)):
             return
         if context.mode != "OBJECT":
-            note(layout, context, "Each point is a tree: move, duplicate or delete it.", "INFO")
+            _draw_edit_help(layout, context, values)
             return
 
         column = layout.column(align=True)
@@ -139,6 +140,26 @@ class ACRON_WIND_PT_forest(SidebarPanel):
             )
 
 
+def _draw_edit_help(layout: UILayout, context: Context, values: ForestSettings) -> None:
+    note(layout, context, "Each point is a tree: move, duplicate or delete it.", "INFO")
+    note(layout, context, "X-Ray (Alt+Z) shows the points under the trees.", "XRAY")
+    column, first = layout.column(align=True), 0
+    column.label(text="Values of the attribute 'prototype':")
+    for kind in values.kinds:
+        last = first + len(kind.prototypes) - 1
+        numbers = f"{first} to {last}" if last > first else first
+        column.label(text=f"{title_of(kind)}: {numbers}", translate=False)
+        first = last + 1
+
+
+def outdated_forest_notes(layout: UILayout, context: Context, plant: Object) -> None:
+    """For a plant's own panel."""
+    for forest in outdated_by(plant, context.scene):
+        box = note(layout, context, f"The forest '{forest.name}' is out of date.", "INFO")
+        box.context_pointer_set("object", forest)
+        button(box, "update_prototypes", None, "LOOP_FORWARDS")
+
+
 class _ForestPanel(SidebarPanel):
     """Under This Forest."""
 
@@ -158,6 +179,8 @@ class ACRON_WIND_PT_forest_rules(_ForestPanel):
 
     def fill(self, layout: UILayout, context: Context, values: ForestSettings) -> None:
         _draw_rules(layout, values, -1)
+        if any(group.keep_off for group in (values, *values.kinds)):
+            layout.prop(values, "clear_low_crowns")
         column = layout.column(align=True)
         column.prop(values, "around")
         if values.around:

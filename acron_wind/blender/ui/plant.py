@@ -14,6 +14,7 @@ from ..plant.model import Plant
 from ..plant.preparing import foresee, prepared
 from ..store.plant import Source, is_plant
 from .background import BackgroundOperator
+from .forest_panels import outdated_forest_notes
 from .grow import specimen
 from .operator import AcronOperator, TreeOperator
 from .panel import (
@@ -130,6 +131,7 @@ class ACRON_WIND_PT_tree(TreePanel):
         if plant.made_levels and not (is_linked or are_current(plant)):
             box = note(layout, context, "Its levels are out of date.", "INFO")
             button(box, "make_levels", None, "MOD_DECIM")
+        outdated_forest_notes(layout, context, plant.obj)
         if plant.is_outdated and not is_linked:
             box = note(layout, context, "Made by an older Acron Wind.", "INFO")
             button(box, "update", None, "FILE_REFRESH")
