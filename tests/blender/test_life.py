@@ -71,6 +71,22 @@ def test_a_trunk_is_sawn_where_it_is_clicked():
     assert positions(tree.data)[:, 2].max() > 15
 
 
+def test_a_limb_breaks_where_it_is_clicked():
+    tree = grow("oak", detail="MOBILE")
+    whole = skeleton_of(tree)
+    limb = longest(whole, whole.is_limb)
+    point = np.array(middle_of(whole, limb))
+    aim = np.cross(point - whole.position[whole.base[limb]], (0, 0, 1))
+    operators.cut_branch(location=point - aim, direction=aim, extent="LIMB", stub="BROKEN")
+    after = skeleton_of(tree)
+    (stub,) = np.flatnonzero(after.key == whole.key[limb])
+    assert after.position[after.tip[stub]] == pytest.approx(point, abs=0.05)
+
+    operators.restore_branch(key=tree.acron_wind.treatments[0].key)
+    operators.cut_branch(location=point, extent="LIMB", stub="BROKEN")
+    assert tree.acron_wind.treatments[0].stub_length == pytest.approx(0.3)
+
+
 def test_sawing_a_dead_branch_does_not_bring_its_limb_back():
     tree = grow("oak", detail="MOBILE")
     tree.acron_wind.age, tree.acron_wind.dead_wood = 2, 1

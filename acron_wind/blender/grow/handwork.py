@@ -12,7 +12,7 @@ from ...core.arrays import Floats, unit
 from ...core.steps import Steps
 from ...errors import AcronError
 from ...skeleton import Skeleton, StemEnd, StemKind, ancestor_at, inherit
-from ...trees.growth.handwork import Handwork, Treatment, distance_picked, stem_in_sight, stem_near
+from ...trees.growth.handwork import Handwork, Treatment, stem_in_sight, stem_near, stub_picked
 from ...trees.recipe import Recipe
 from ..data import meshes
 from ..data.objects import link_beside, present
@@ -22,7 +22,7 @@ from ..plant.preparing import foresee, foresee_setting, prepared
 from ..plant.recipes import show_recipe
 
 LEVEL_NAMES = ("Trunk", "Limb", "Branch", "Twig")
-LOWEST_STUMP, HIGHEST_SNAG = 0.1, 120.0
+SHORTEST_STUB, HIGHEST_SNAG = 0.1, 120.0
 """Metres."""
 AIM = 0.012
 """How far a click may miss a stem, as a share of the tree's size."""
@@ -33,9 +33,9 @@ def treat_branch(
 ) -> Steps[tuple[str, Treatment]]:
     """Treat the stem nearest a world-space point, or that a ray from it points at.
 
-    A stem deeper than `level` passes the treatment to its ancestor at that level. A trunk's stub
-    ends where it was picked, unless its length is given. Returns a name for the stem, and its whole
-    treatment.
+    A stem deeper than `level` passes the treatment to its ancestor at that level. Unless its length
+    is given, a stub ends at the ray, and a trunk's at the point too. Returns a name for the stem,
+    and its whole treatment.
     """
     recipe, record = wanted_recipe(tree), tree.record
     skeleton, _ = record.arrays()
@@ -47,9 +47,9 @@ def treat_branch(
     key, depth = int(skeleton.key[stem]), min(skeleton.level[stem], len(LEVEL_NAMES) - 1)
     if skeleton.is_root[stem]:
         _check_root(recipe, skeleton, stem, changes)
-    if not depth and "stub" in changes:
-        height = round(distance_picked(skeleton, stem, point, direction), 2)
-        changes = {"stub_length": min(max(height, LOWEST_STUMP), HIGHEST_SNAG)} | changes
+    if "stub" in changes and (direction.any() or not depth):
+        length = round(stub_picked(skeleton, stem, point, direction), 2)
+        changes = {"stub_length": min(max(length, SHORTEST_STUB), HIGHEST_SNAG)} | changes
 
     is_worn = (skeleton.kind == StemKind.DEAD) | (skeleton.end == StemEnd.BROKEN)
     is_weathered = bool(inherit(skeleton, is_worn & (skeleton.level > 0))[stem])

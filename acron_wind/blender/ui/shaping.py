@@ -19,7 +19,7 @@ from ..plant.model import Plant
 from ..store.marks import is_impostor
 from ..store.plant import Source
 from ..store.properties import declare, props
-from ..store.settings import GROUPS, LOOKS
+from ..store.settings import GROUPS, LOOKS, TreatmentSettings
 from .background import BackgroundOperator
 from .clicking import ClickOperator, is_click
 from .operator import TreeOperator, view_region
@@ -98,7 +98,7 @@ class ACRON_WIND_OT_cut_branch(_BranchOperator):
     stub_length = cast(float, declare(Treatment)["stub_length"])
 
     def invoke(self, context: Context, event: Event) -> set[str]:
-        # Blender offers the last cut's length again, which would not be where a trunk is clicked.
+        # Blender offers the last cut's length again, which would not be where the stem is clicked.
         if not self.properties.is_property_set("stub_length", ghost=False):
             self.properties.property_unset("stub_length")
         return super().invoke(context, event)
@@ -113,7 +113,7 @@ class ACRON_WIND_OT_cut_branch(_BranchOperator):
     def description(cls, _context: Context, values: Any) -> str:
         if values.stub == "NONE":
             return ""
-        return f"Click a branch to leave a {values.stub.lower()} stub of it, or a trunk for a stump"
+        return f"Click a branch or a trunk to leave it {values.stub.lower()} off at that point"
 
 
 class ACRON_WIND_OT_change_stem(_BranchOperator):
@@ -276,20 +276,22 @@ class ACRON_WIND_PT_handwork(GrownPanel):
         for form in _FORM_TIPS:
             button(row, "change_stem", form.title(), form=form)
         for item in tree.settings.treatments:
-            row = column.row(align=True)
-            row.label(text=item.name or "Branch")
-            if item.seed != tree.settings.seed:
-                row.label(text=f"Only on seed {item.seed}")
-            elif item.cut:
-                row.prop(item, "stub", text="")
-                if cast(Any, item).stub == "NONE":
-                    row.label(text="Cut off")
-                else:
-                    row.prop(item, "stub_length", text="")
-            else:
-                row.prop(item, "form", text="")
-                row.prop(item, "stiffness")
-            button(row, "restore_branch", "", "X", key=item.key)
+            _draw_treatment(column.box().column(align=True), item, tree.settings.seed)
+
+
+def _draw_treatment(layout: UILayout, item: TreatmentSettings, seed: int) -> None:
+    row = layout.row()
+    row.label(text=(item.name or "Branch") + ": cut off" * item.cut)
+    button(row, "restore_branch", "", "X", key=item.key)
+    if item.seed != seed:
+        layout.label(text=f"Only on seed {item.seed}")
+        return
+    layout.use_property_split, layout.use_property_decorate = True, False
+    layout.prop(item, "stub" if item.cut else "form")
+    if not item.cut:
+        layout.prop(item, "stiffness")
+    elif cast(Any, item).stub != "NONE":
+        layout.prop(item, "stub_length")
 
 
 class ACRON_WIND_PT_branching(GrownPanel):

@@ -141,17 +141,22 @@ def _leafless(skeleton: Skeleton, stems: Bools) -> Skeleton:
 
 
 def _stub_end(skeleton: Skeleton, stem: int, treatment: Treatment) -> float:
-    """The site of the cut. A branch starts at its parent's centre, and a stub at the bark."""
-    stems, inside = np.array([stem]), 0.0
-    if skeleton.level[stem]:
-        fork, base = skeleton.fork[stems], skeleton.base[stem]
-        cos = abs(float(skeleton.tangent_at(fork)[0] @ skeleton.tangent[base]))
-        inside = float(skeleton.sample(skeleton.radius, fork)[0] + skeleton.radius[base] * cos)
-        inside /= max(1 - cos**2, 0.1) ** 0.5
-    site = float(skeleton.site_at(stems, np.array([inside + treatment.stub_length]))[0])
+    """The site of the cut."""
+    distance = _length_inside(skeleton, stem) + treatment.stub_length
+    site = float(skeleton.site_at(np.array([stem]), np.array([distance]))[0])
     # A last segment of next to no length would be meshed in slivers.
     node = float(np.floor(site))
     return node if site - node < 0.01 and node > skeleton.base[stem] else site
+
+
+def _length_inside(skeleton: Skeleton, stem: int) -> float:
+    """Metres. A branch starts at its parent's centre, and a stub at the bark."""
+    if not skeleton.level[stem]:
+        return 0.0
+    fork, base = skeleton.fork[[stem]], skeleton.base[stem]
+    cos = abs(float(skeleton.tangent_at(fork)[0] @ skeleton.tangent[base]))
+    inside = skeleton.sample(skeleton.radius, fork)[0] + skeleton.radius[base] * cos
+    return float(inside / max(1 - cos**2, 0.1) ** 0.5)
 
 
 def stem_near(skeleton: Skeleton, point: Floats) -> tuple[int, float]:
@@ -172,11 +177,12 @@ def stem_in_sight(skeleton: Skeleton, eye: Floats, direction: Floats, slack: flo
     return int(stem[hit][(radius / (miss + slack))[hit].argmax()]) if hit.any() else None
 
 
-def distance_picked(skeleton: Skeleton, stem: int, point: Floats, direction: Floats) -> float:
-    """Metres along a stem to where it is nearest to a ray, or to its point if `direction` is 0."""
+def stub_picked(skeleton: Skeleton, stem: int, point: Floats, direction: Floats) -> float:
+    """Metres of stub that end nearest to a ray, or to its point if `direction` is 0."""
     distance = np.linspace(0, skeleton.length[stem], 2000)
     position = skeleton.point_at(skeleton.site_at(np.full(len(distance), stem), distance))
-    return float(distance[norm(across(position - point, direction)).argmin()])
+    nearest = float(distance[norm(across(position - point, direction)).argmin()])
+    return nearest - _length_inside(skeleton, stem)
 
 
 def _beads(skeleton: Skeleton) -> tuple[Floats, Floats, Ints]:
