@@ -22,8 +22,10 @@ from ..trees.textures import Picture
 from ..trees.textures.canvas import ALPHA, PIGMENTS
 from ..trees.textures.leaves import paint_leaf
 from ..trees.textures.palette import palette
+from ..trees.year.calendar import ColourKey, paint_calendar
+from ..trees.year.stills import repainted
 
-LOOKS_VERSION = 1
+LOOKS_VERSION = 2
 """Rises whenever the same plant's would be painted or shaded differently."""
 LEAF_PIXELS, PETAL_PIXELS = 256, 64
 VARIETIES = {OrganKind.LEAF: 1.0, OrganKind.FLOWER: 0.12}
@@ -38,15 +40,20 @@ OUTLINES = {
 """The right half of a card, from stalk to tip. A style's is solid, and a real one is cut out."""
 
 
-def paint_litter(traits: Traits, style: str, kind: OrganKind, picture: Picture | None) -> Floats:
-    """(rows, columns, 4) sRGB with straight alpha, and the stalk at the bottom."""
+def paint_litter(
+    traits: Traits, style: str, kind: OrganKind, picture: Picture | None, turns: bool = False
+) -> Floats:
+    """(rows, columns, 4) sRGB with straight alpha, and the stalk at the bottom.
+
+    The artist's `picture` of a leaf keeps its colour, unless it `turns` in the crown.
+    """
     if style != "REAL":
         tone = np.linspace(0.5, 0.8, 8)[:, None].repeat(8, axis=1)
         if kind == OrganKind.FLOWER:
             return opaque(srgb(traits.flowers.colour) * np.ones_like(tone)[..., None])
         return opaque(leaf_ramp(traits.leaf, "AUTUMN", tone, np.array(0.5)))
     is_petal = kind == OrganKind.FLOWER
-    return _petal(traits.flowers, picture) if is_petal else _leaf(traits.leaf, picture)
+    return _petal(traits.flowers, picture) if is_petal else _leaf(traits.leaf, picture, turns)
 
 
 def forms_of(style: str, own: Surface | None = None) -> list[Surface]:
@@ -72,10 +79,22 @@ def _card(edge: Floats) -> Surface:
     )
 
 
-def _leaf(leaf: Leaf, picture: Picture | None) -> Floats:
-    canvas = picture.on_canvas(LEAF_PIXELS) if picture else paint_leaf(leaf.outline, LEAF_PIXELS)
-    colour = canvas.pixels[..., PIGMENTS] @ palette(leaf, "AUTUMN", picture is not None)
-    return _straight(colour, canvas.pixels[..., ALPHA, None])
+def _leaf(leaf: Leaf, picture: Picture | None, turns: bool) -> Floats:
+    """A picture of a whole spray has no single leaf to give, and lends only its colour."""
+    single = None if picture and picture.is_spray else picture
+    canvas = single.on_canvas(LEAF_PIXELS) if single else paint_leaf(leaf.outline, LEAF_PIXELS)
+    colour = canvas.pixels[..., PIGMENTS] @ palette(leaf, "AUTUMN", single is not None)
+    pixels, autumn = _straight(colour, canvas.pixels[..., ALPHA, None]), srgb(leaf.autumn_colour)
+    if single and turns:
+        return _recoloured(pixels, single.colour, autumn)
+    if picture and not (single or turns):
+        return _recoloured(pixels, autumn, picture.colour)
+    return pixels
+
+
+def _recoloured(pixels: Floats, old: Floats, new: Floats) -> Floats:
+    """As a crown's calendar does it, so that the veins stay."""
+    return repainted(pixels, paint_calendar([ColourKey(0.0, new)], old, new), None, 0.0)
 
 
 def _petal(flowers: Flowers, picture: Picture | None) -> Floats:

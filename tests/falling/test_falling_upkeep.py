@@ -65,6 +65,9 @@ def test_they_follow_a_tree_that_is_moved_regrown_and_restyled():
         assert len(flock(tree).matrices) > 10
     leaf = tree.acron_wind.leaf_object = leaf_object()
     tree.acron_wind.style = "REAL"
+    # The crown's cards turn with the year, which the object's material would not.
+    assert "Fallen Leaves" in children(tree)[0].data.materials[0].name
+    tree.acron_wind.season = "AUTUMN"
     assert children(tree)[0].data.materials[:] == [leaf.active_material]
     assert not unused()
 

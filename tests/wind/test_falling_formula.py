@@ -10,7 +10,10 @@ from acron_wind.falling.litter import seasons_of
 from acron_wind.falling.looks import paint_litter
 from acron_wind.skeleton import OrganKind
 from acron_wind.trees import Species
+from acron_wind.trees.textures import Picture
 from acron_wind.trees.year.calendar import Dates
+from acron_wind.trees.year.images import CALENDAR, foliage_images
+from acron_wind.trees.year.stills import repainted
 from acron_wind.wind.array_maths import ArrayMaths
 from acron_wind.wind.formula import GUST_DEPTH, gust_front
 from support.loose_leaves import AUTUMN, loose_leaves, steady_world
@@ -77,3 +80,15 @@ def test_a_cherrys_leaf_is_red_and_its_petal_pink(style):
         assert pixels[..., 3].mean() > 0.2
         colour = 255 * np.median(pixels[pixels[..., 3] > 0.5, :3], axis=0)
         assert colour == pytest.approx(expected, abs=35)
+
+
+@pytest.mark.parametrize("is_spray", [False, True])
+@pytest.mark.parametrize("season", ["SCENE", "AUTUMN"])
+def test_the_artists_leaf_falls_in_the_colour_that_it_has_in_the_crown(season, is_spray):
+    birch = Species.load("birch").changed(shape={"season": season})
+    crown = np.tile(np.float32([0.1, 0.2, 0.9, 1]), (16, 16, 1))
+    picture = Picture(crown, 1, is_spray)
+    if images := foliage_images(birch, "REAL", picture, 64, is_sketch=True):
+        crown = repainted(crown, images[CALENDAR], None, birch.leaf.turns + birch.leaf.stays / 2)
+    pixels = paint_litter(birch, "REAL", OrganKind.LEAF, picture, turns=bool(images))
+    assert np.median(pixels[pixels[..., 3] > 0.5], axis=0) == pytest.approx(crown[8, 8], abs=0.08)

@@ -15,7 +15,7 @@ from ...falling.looks import forms_of, paint_litter
 from ...falling.settings import Falling
 from ...wind import Wind
 from ..falling.following import sheds
-from ..falling.looks import picture_of
+from ..falling.looks import has_turning_cards, picture_of
 from ..falling.sources import IN_FOREST
 from ..forest import is_forest
 from ..plant.model import Plant
@@ -60,9 +60,9 @@ def falling_of(
 
 def _kinds(plant: Plant, record: PlantRecord) -> list[tuple[Litter, Surface, Floats]]:
     """The object's own pictures are not those of the plants that have been joined to it."""
-    recipe, kinds = record.recipe, []
+    recipe, turns, kinds = record.recipe, has_turning_cards(plant), []
     for litter in litter_of(recipe, record.arrays()[0], record.source is Source.ADOPTED):
         picture = picture_of(plant, litter.kind) if record.owner == plant.record.owner else None
-        pixels = paint_litter(recipe.species, recipe.specimen.style, litter.kind, picture)
+        pixels = paint_litter(recipe.species, recipe.specimen.style, litter.kind, picture, turns)
         kinds.append((litter, forms_of(recipe.specimen.style)[0], pixels))
     return kinds

@@ -21,6 +21,12 @@ class Picture:
     """Of the pixels, so that equal pictures share their textures."""
     is_spray: bool = False
 
+    @property
+    def colour(self) -> Floats:
+        """(3,) sRGB, the mean of what is not cut out."""
+        mean: Floats = self.pixels[self.pixels[..., 3] > 0.5, :3].mean(axis=0)
+        return mean
+
     def on_canvas(self, size: int) -> Canvas:
         """Cropped to its alpha, and as large as fits."""
         rows, columns = np.nonzero(self.pixels[..., 3] > 0.5)

@@ -38,9 +38,7 @@ def foliage_images(
     if not is_real:
         ramp = partial(shades, tone=np.linspace(0, 1, 9))
         return {CALENDAR: paint_calendar(stages, srgb(leaf.colour), twig, ALWAYS, ramp)}
-    summer = (
-        picture.pixels[picture.pixels[..., 3] > 0.5, :3].mean(0) if picture else srgb(leaf.colour)
-    )
+    summer = picture.colour if picture else srgb(leaf.colour)
     if not sheds(traits):
         return {CALENDAR: paint_calendar(stages, summer, twig)}
     calendar = paint_calendar(stages, summer, twig, Dates.of(traits).term)
