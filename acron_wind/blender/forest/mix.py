@@ -107,7 +107,7 @@ def measure(values: ForestSettings) -> None:
                 new = new._replace(room=old.room, height=old.height, stem=max(old.stem, new.stem))
             if np.isclose(old.skirt, new.skirt, ALIKE, 0):
                 new = new._replace(skirt=old.skirt)
-            item.figure = list(map(float, new))
+            _note(item, new)
 
 
 def provide(values: ForestSettings, is_new: bool, keeps_counts: bool = False) -> None:
@@ -117,11 +117,11 @@ def provide(values: ForestSettings, is_new: bool, keeps_counts: bool = False) ->
     provided = [_provided(*pair, is_new) for pair in zip(values.kinds, wanted, strict=True)]
     for kind, trees in zip(values.kinds, provided, strict=True):
         if trees:
-            figures = {variant: [*item.figure] for variant, item in by_variant(kind).items()}
+            figures = {variant: _noted(item) for variant, item in by_variant(kind).items()}
             kind.prototypes.clear()
             kind.scale = 1
             for order, tree in trees:
-                _add_item(kind, order, tree).figure = figures.get(order.variant, [0.0] * 6)
+                _note(_add_item(kind, order, tree), figures.get(order.variant, Figure(0.0)))
     values.stock = prototypes.prototype_collection(active_scene())
     prepare_scene(active_scene())
 
@@ -153,7 +153,7 @@ def provide_woodland(values: ForestSettings, kind: KindSettings, is_new: bool) -
     orders = woodland_orders(values, kind)
     for order, tree in _provided(kind, orders, is_new) if orders else ():
         item = _add_item(kind, order, tree)
-        item.figure = list(map(float, _measured(item, kind)))
+        _note(item, _measured(item, kind))
 
 
 def wants_other_prototypes(values: ForestSettings) -> bool:
@@ -215,8 +215,12 @@ def _add_item(kind: KindSettings, order: Order, tree: Object) -> PrototypeItem:
 
 
 def _noted(item: PrototypeItem) -> Figure:
-    room, stem, foot, height, leans, skirt = item.figure
-    return Figure(room, stem, foot, height, bool(leans), skirt)
+    room, stem, foot, height, leans = item.figure
+    return Figure(room, stem, foot, height, bool(leans), item.skirt)
+
+
+def _note(item: PrototypeItem, figure: Figure) -> None:
+    *item.figure, item.skirt = map(float, figure)
 
 
 def _measured(item: PrototypeItem, kind: KindSettings) -> Figure:

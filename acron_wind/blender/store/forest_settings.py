@@ -113,8 +113,9 @@ class PrototypeItem(Declares, PropertyGroup):
     )
     is_woodland: bool = props.BoolProperty(description="Whether it is for the inside of a stand")
     figure: list[float] = props.FloatVectorProperty(
-        size=6, description="The measures that its trees were placed by, in its mesh's unit"
+        size=5, description="The measures that its trees were placed by, in its mesh's unit"
     )
+    skirt: float = props.FloatProperty(description="One more, which not every saved forest has")
 
 
 class AcceptedKind(Declares, PropertyGroup, also=declare(KindRole) | _rules(None)):
