@@ -105,7 +105,8 @@ def stands_of(plant):
 def state():
     objects = bpy.data.objects
     switches = [(o.name, o.hide_render, [m.show_render for m in o.modifiers]) for o in objects]
-    return switches, [list(obj.keys()) for obj in objects], bpy.data.meshes.keys()
+    # Blender 4.5 lists an add-on's settings among an object's own properties.
+    return switches, [{*obj.keys()} - {"acron_wind"} for obj in objects], bpy.data.meshes.keys()
 
 
 @pytest.mark.parametrize("tool", TOOLS)

@@ -15,6 +15,7 @@ from ...export.publishing import Claim, ForeignFileError
 from ...export.targets import TARGETS, target_of_project
 from ..data.memory import until_load
 from ..data.objects import mesh_of, present
+from ..export.caches import lacking_exporter
 from ..export.files import exporting
 from ..export.forests import is_exportable, is_planted
 from ..export.history import (
@@ -158,8 +159,11 @@ class ACRON_WIND_OT_export(ExportOperator, also=declare(ExportOptions)):
         layout.use_property_split, layout.use_property_decorate = True, False
         if self.file_format in CACHE_SUFFIXES:
             layout.prop(self, "file_format")
-            frames = f"{scene.frame_start} to {scene.frame_end}"
-            layout.label(text=f"Caches frames {frames}", icon="TIME")
+            if lacking := lacking_exporter(self.file_format):
+                note(layout, context, lacking, "ERROR")
+            else:
+                frames = f"{scene.frame_start} to {scene.frame_end}"
+                layout.label(text=f"Caches frames {frames}", icon="TIME")
             return
         for name in ("target", "file_format", "motion"):
             layout.prop(self, name)
