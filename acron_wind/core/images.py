@@ -39,3 +39,17 @@ def bled(colour: Floats, alpha: Floats) -> Floats:
     if len(alpha) == 1:
         return colour / np.maximum(alpha, 1e-9)
     return colour + doubled(bled(halved(colour), halved(alpha))) * (1 - alpha)
+
+
+def is_as_bled(pixels: Floats) -> bool:
+    """Whether an RGBA photograph's clear pixels still have the colours that `bled` gave them.
+
+    They follow from all the others, so a stroke of paint or a fill breaks that.
+    """
+    colour, alpha, side = pixels[..., :3], pixels[..., 3:], len(pixels)
+    if pixels.shape[1] != side or side.bit_count() != 1 or not np.ptp(colour, axis=(0, 1)).any():
+        return False
+    own = colour * alpha
+    for _ in range(10):  # Takes what was bled into them out of the half-clear pixels.
+        own = own + (colour - bled(own, alpha)) * alpha
+    return bool(np.abs(colour - bled(own, alpha))[alpha[..., 0] == 0].max(initial=0) < 4 / 255)

@@ -3,16 +3,24 @@
 from pathlib import Path
 
 import bpy
+import numpy as np
 import pytest
 from mathutils import Matrix
 
 from acron_wind.blender import Forest
+from acron_wind.blender.data.images import read_pixels
+from acron_wind.blender.falling.sources import sited_plants
+from acron_wind.blender.forest.updating import held_kinds, is_old
 from acron_wind.blender.forest.wiring import layout_of
 from acron_wind.blender.nodes.forest_sway import is_forest_group
 from acron_wind.blender.nodes.groups import is_current
 from acron_wind.blender.plant.columns import read_columns
 from acron_wind.blender.plant.model import Plant
+from acron_wind.blender.store.falling import LitterRecord
+from acron_wind.blender.store.marks import is_impostor
+from acron_wind.core.digests import digest
 from support.forests import places, reopen, scatter, shown, unused
+from support.litter import children
 from support.owned import select
 from support.scene import grow
 
@@ -127,3 +135,39 @@ def test_trees_that_were_edited_in_0_1_rise_with_their_ground(edited_in_0_1):
     land.data.update()
     edited_in_0_1.scatter()
     assert (places(edited_in_0_1) - before)[:, 2] == pytest.approx(2 * land.scale.z, abs=1e-3)
+
+
+def last_looks(forest):
+    return [Plant(tree).made_levels[-1].mesh.materials[-1] for tree in forest.prototypes]
+
+
+def test_update_replaces_its_billboards_but_for_one_that_was_painted_in_0_1(forest):
+    painted = last_looks(forest)[1]
+    (image,) = {node.image for node in painted.node_tree.nodes if node.type == "TEX_IMAGE"}
+    pixels = read_pixels(image)
+    row, column = np.argwhere(pixels[..., 3] == 1)[-9]
+    pixels[row - 2 : row + 2, column - 2 : column + 2, :3] = 0.6, 0.3, 0.1
+    image.pixels.foreach_set(pixels.ravel())
+    image.pack()
+    before = forest.stand().position
+    assert is_old(forest)
+    bpy.ops.acron_wind.update_forest()
+    palm, own = last_looks(forest)
+    assert (is_impostor(palm), own) == (True, painted)
+    assert (is_old(forest), currency(forest), forest.settings.refusal) == (False, {True}, "")
+    assert (len(shown(forest)), forest.stand().position) == (24, pytest.approx(before))
+
+
+def test_one_click_makes_all_its_kinds_follow_the_year(forest):
+    before, own = forest.stand().position, bpy.data.objects["Own"]
+    assert held_kinds(forest.settings) == ["Palm", "Own"]
+    forest.obj.acron_wind.falling.enabled = True
+    bpy.ops.acron_wind.follow_year()
+    bpy.context.view_layer.update()
+    assert (held_kinds(forest.settings), forest.settings.refusal) == ([], "")
+    assert {tree.acron_wind.season for tree in (own, *forest.prototypes)} == {"SCENE"}
+    assert "Calendar" in forest.prototypes[1].data.materials[1].node_tree.nodes
+    assert (len(shown(forest)), forest.stand().position) == (24, pytest.approx(before))
+    assert not is_old(forest)
+    falling, _ = children(forest.obj)
+    assert LitterRecord(falling).mesh_source == digest([s.digest for s in sited_plants(forest.obj)])

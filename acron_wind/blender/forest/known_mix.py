@@ -44,7 +44,7 @@ class KnownKind(NamedTuple):
 def known_mix(values: ForestSettings) -> list[KnownKind]:
     return [
         KnownKind(
-            _known(kind, "name", "key", "is_own", "scale", *_ACCEPTED),
+            _known(kind, "name", "key", "is_own", "follows_year", "scale", *_ACCEPTED),
             _known(kind.accepted, *_ACCEPTED),
             [_known(item, "name", *PrototypeItem.__annotations__) for item in kind.prototypes],
         )

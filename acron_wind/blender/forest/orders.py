@@ -181,7 +181,8 @@ def _species_of(kind: KindSettings) -> Species:
         is_same = (record.species, record.variant) == (species.name, 0)
         is_preset = species.name in (*Species.presets(), *undergrowth_files())
         if record.recipe and is_same and is_preset and not species.looks:
-            return record.recipe.species
+            planted = record.recipe.species
+            return planted.changed(shape={"season": "SCENE"}) if kind.follows_year else planted
     return species
 
 

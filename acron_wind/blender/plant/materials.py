@@ -108,6 +108,8 @@ def update_materials(materials: Iterable[Material | None]) -> None:
     for material in old:
         is_as_made = is_as_0_1_made(material)
         make_exportable(material)
+        if marks.is_billboard(material):  # 0.1 noted the names of the others.
+            marks.FIRST_NAME.set(material, material.name)
         marks.AS_MADE.set(material, as_made_digest(material) if is_as_made else "")
         marks.IS_FROM_0_1.set(material, True)
     for level in current:

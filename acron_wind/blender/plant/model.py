@@ -101,6 +101,11 @@ class Plant:
         return self.record.sway_version < VERSION
 
     @property
+    def is_held(self) -> bool:
+        """Whether it has a fixed season, and so ignores the scene's year."""
+        return not (self.is_adopted or self.record.recipe.species.follows_year)
+
+    @property
     def is_locked(self) -> bool:
         """Whether its shape can no longer be changed."""
         return is_linked(self.obj) or self.record.is_edited

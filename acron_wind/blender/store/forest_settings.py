@@ -147,6 +147,9 @@ class KindSettings(Declares, PropertyGroup, also=declare(KindRole, Change.FOREST
     keep_off: Collection | None
     key: int = props.IntProperty(description="Tells it from the others, whatever its place")
     is_own: bool = props.BoolProperty(description="Whether it is a plant, and not a species")
+    follows_year: bool = props.BoolProperty(
+        description="Whether it has given up the season that its preset was planted with"
+    )
     species: str = props.StringProperty(
         name="Species",
         description="Name a species, or give the path of a species file",

@@ -10,6 +10,8 @@ LEVEL_SOURCE = Key[str]("acron_wind_made_from")
 """On a level: a digest of the tree that it was made from."""
 LEVEL_COUNT = Key[int]("acron_wind_level_count")
 """On a level of the artist's own plant: how many were made with it."""
+IS_KEPT = Key[bool]("acron_wind_kept")
+"""On an older file's billboard that an update has left in use, for the work on its levels."""
 MERGED_FROM = Key[str]("acron_wind_merged_from")
 """On a prototype that is the artist's plant in one mesh: a digest of that, as it last took it."""
 SLOTS = Key[dict[str, Material]]("acron_wind_slots")

@@ -6,18 +6,21 @@ import bpy
 from bpy.types import Material, Node
 
 from ...core.digests import digest
+from ...core.images import is_as_bled
+from ..data.images import read_pixels
 from ..data.objects import present
 from .digests import plain, setting_names
 from .preview import ADDED
 
 _PAINTED, _OWN_BARK = ("07b92eff", "e495cc56"), ("ff1dc645", "eb8060e6")
 """The `_signature`s of leaves and of bark; and of an own bark with and without normals."""
+_BILLBOARD = "ce5f605c"
 _REDEFINED = ("subsurface_method", "Subsurface Scale")
 """Blender has changed these defaults since."""
 
 
 def is_as_0_1_made(material: Material) -> bool:
-    """By its nodes. Paint on its images leaves no trace, once they have been packed again."""
+    """By its nodes. Once its images are packed again, paint leaves a trace only on a billboard."""
     tree = material.node_tree
     if not tree or material.animation_data or tree.animation_data:
         return False
@@ -27,6 +30,10 @@ def is_as_0_1_made(material: Material) -> bool:
         for image in images
     )
     signature = _signature(tree)
+    if is_painted and signature == _BILLBOARD:
+        return all(
+            image.packed_file and is_as_bled(read_pixels(image)) for image in images if image
+        )
     return signature in _OWN_BARK or (is_painted and signature in _PAINTED)
 
 

@@ -11,6 +11,7 @@ from ..forest import is_forest
 from ..plant.model import Plant
 from ..store.scene_settings import wind_settings
 from ..store.settings import settings_of
+from .forest_notices import season_note
 from .panel import SidebarPanel, note, sliders
 from .types import Context
 
@@ -40,20 +41,32 @@ class ACRON_WIND_PT_falling(SidebarPanel):
         sliders(self.layout, wind_settings(context.scene), ["year"])
         if dates := _dates(obj):
             note(self.layout, context, dates, "INFO")
+        season_note(self.layout, context, obj)
 
 
 def _dates(obj: Object) -> str:
     """So that nobody waits for leaves in summer."""
-    if not (plant := Plant.of(obj)):
-        return "Most petals fall near year 0.35, and most leaves near 0.85."
-    traits = plant.record.recipe.species
-    sentences = [
-        f"{_NOUNS[kind]} fall from year {season.begins % 1:.2f} to "
-        f"{(season.begins + season.lasts) % 1:.2f}."
-        if season.lasts
-        else f"A few {_NOUNS[kind].lower()} fall all year."
-        for kind, season in seasons_of(traits, plant.record.recipe.specimen.style).items()
-    ]
-    if sentences and not (plant.is_adopted or traits.follows_year):
-        sentences.append(f"Its season holds it at {traits.year:.2f}.")
-    return " ".join(sentences) or "It keeps its fronds or blades, and sheds nothing."
+    if plant := Plant.of(obj):
+        sentences = _sentences([plant])
+        if sentences and plant.is_held:
+            sentences.append(f"Its season holds it at {plant.record.recipe.species.year:.2f}.")
+        return " ".join(sentences) or "It keeps its fronds or blades, and sheds nothing."
+    kinds = settings_of(obj).forest.kinds
+    plants = Plant.among(item.tree for kind in kinds for item in kind.prototypes)
+    if not _sentences(plants):
+        return "Its plants keep their fronds or blades, and shed nothing."
+    return " ".join(_sentences([plant for plant in plants if not plant.is_held]))
+
+
+def _sentences(plants: list[Plant]) -> list[str]:
+    """From the first of them that sheds, to the last."""
+    recipes = (plant.record.recipe for plant in plants)
+    seasons, sentences = [seasons_of(r.species, r.specimen.style) for r in recipes], []
+    for kind, noun in _NOUNS.items():
+        dates = [each[kind] for each in seasons if kind in each]
+        if spans := [(each.begins, each.begins + each.lasts) for each in dates if each.lasts]:
+            first, last = min(map(min, spans)) % 1, max(map(max, spans)) % 1
+            sentences.append(f"{noun} fall from year {first:.2f} to {last:.2f}.")
+        elif dates:
+            sentences.append(f"A few {noun.lower()} fall all year.")
+    return sentences

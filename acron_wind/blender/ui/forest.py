@@ -258,6 +258,7 @@ class ACRON_WIND_OT_update_prototypes(ForestOperator):
 
     def tending(self, context: Context, forest: Forest) -> Steps[None]:
         yield from forest.updating_prototypes()
+        self.report({"INFO"}, "The prototypes are up to date")
 
 
 class ACRON_WIND_OT_show_prototypes(AcronOperator):

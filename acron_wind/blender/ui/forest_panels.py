@@ -19,6 +19,7 @@ from ..store.properties import read_section
 from ..store.settings import settings_of
 from ..store.species import load_species
 from .forest import selected_plants
+from .forest_notices import old_note
 from .grow import next_tree
 from .panel import AcronMenu, SidebarPanel, button, lock_note, note
 from .picker import species_columns, undergrowth_items
@@ -102,6 +103,7 @@ class ACRON_WIND_PT_forest(SidebarPanel):
             _draw_edit_help(layout, context, values)
             return
 
+        old_note(layout, context, present(context.object))
         column = layout.column(align=True)
         for index, kind in enumerate(values.kinds):
             row = column.row(align=True)

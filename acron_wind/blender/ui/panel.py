@@ -11,6 +11,8 @@ from ..plant.linking import why_locked
 from ..plant.model import Plant
 from .types import Context, Menu, Panel
 
+OLD = "Made by an older Acron Wind."
+
 
 class AcronMenu(Menu):
     """A drop-down."""

@@ -18,6 +18,7 @@ from .forest_panels import outdated_forest_notes
 from .grow import specimen
 from .operator import AcronOperator, TreeOperator
 from .panel import (
+    OLD,
     SidebarPanel,
     TreePanel,
     active_plant,
@@ -133,7 +134,7 @@ class ACRON_WIND_PT_tree(TreePanel):
             button(box, "make_levels", None, "MOD_DECIM")
         outdated_forest_notes(layout, context, plant.obj)
         if plant.is_outdated and not is_linked:
-            box = note(layout, context, "Made by an older Acron Wind.", "INFO")
+            box = note(layout, context, OLD, "INFO")
             button(box, "update", None, "FILE_REFRESH")
 
 

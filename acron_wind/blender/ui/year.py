@@ -12,6 +12,7 @@ from ..nodes.snow import add_snow, can_take_snow, has_snow, remove_snow
 from ..plant.model import Plant
 from ..store.scene_settings import wind_settings
 from ..wind.playback import record_wind, scene_time
+from .forest_notices import season_note
 from .operator import AcronOperator
 from .panel import SidebarPanel, button, note
 from .types import Context
@@ -71,8 +72,9 @@ class ACRON_WIND_PT_year(SidebarPanel):
         if shading.type in ("WIREFRAME", "SOLID") and scene_time(context.scene) != Time():
             box = note(layout, context, "Solid shading shows the summer's leaves.", "INFO")
             box.prop_enum(shading, "type", "MATERIAL")
-        if plant and not (plant.is_adopted or plant.record.recipe.species.follows_year):
+        if plant and plant.is_held:
             note(layout, context, "For this plant to follow, set its Season to Scene.", "INFO")
+        season_note(layout, context, context.object)
 
 
 def _materials(context: Context) -> list[Material]:
