@@ -122,7 +122,7 @@ func _hours() -> Dictionary:
 
 		shown.multimesh = null
 		var tree := _add_tree()
-		tree.get_node("Model").visible = false
+		tree.levels_of()[0].layers = 0  # A hidden tree would shed nothing.
 		_frame(tree)
 		camera.size *= 2
 		var falling := tree.get_node("Falling")
