@@ -291,7 +291,7 @@ def _draw_treatment(layout: UILayout, item: TreatmentSettings, seed: int) -> Non
     if not item.cut:
         layout.prop(item, "stiffness")
     elif cast(Any, item).stub != "NONE":
-        layout.prop(item, "stub_length")
+        layout.prop(item, "stub_length", text="Length (m)")
 
 
 class ACRON_WIND_PT_branching(GrownPanel):
