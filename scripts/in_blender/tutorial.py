@@ -60,6 +60,7 @@ def grow_oak() -> Waits:
     yield from screenshot("tutorial-tab", (740, 28, 1150, 490), tab, grow)
     yield from hands.click(975, 40)  # Overlays
     yield from hands.click(*GROW_TREE)
+    yield from until_idle()
     assert context.object.name == "Oak"
     look(66, (1.2, 2.8, 10), 37)
     yield from screenshot("panel", VIEW)
@@ -71,6 +72,7 @@ def grow_willow() -> Waits:
     yield from screenshot("tutorial-species", (366, 82, 1394, 650), (505, 495, 626, 636))
     yield from hands.click(565, 555)
     yield from hands.click(*GROW_TREE)
+    yield from until_idle()
     assert context.object.name == "Willow"
     look(0, (2.6, 0, 6), 34)
 
