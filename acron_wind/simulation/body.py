@@ -19,6 +19,12 @@ from .welds import bend_limits
 
 TIGHT_BEND = 0.7
 """Radians at which a joint has become twice as stiff. Wood that would break just resists."""
+SAFE_STRAINS = {0.02: 0.04, 0.06: 0.02, 0.2: 0.008}
+"""By a stem's radius in metres, how far the outside of its bend may stretch. Shoots are supple."""
+TRUNK_SHARE = 0.3
+"""Of that strain, for a trunk. Its roots would give before its wood."""
+COASTING = 0.15
+"""Seconds for each metre of a stem's radius. Heavy wood goes on bending long after a blow."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,10 @@ class ArticulatedBody:
     """(links,) how many times the wind's torque on that area a trunk's joint takes."""
     tight_bend: Floats
     """(links,) radians."""
+    safe_bend: Floats
+    """(links,) radians past which real wood would break."""
+    coasting: Floats
+    """(links,) seconds."""
     hertz: float
     """Of the fastest trunk."""
 
@@ -61,7 +71,9 @@ class ArticulatedBody:
         edges = tree.edges._replace(point=tree.edges.point @ tree.stance.T)
         tight_bend = np.minimum(bend_limits(links, edges), TIGHT_BEND)
         fastest = float(hertz[(skeleton.level == 0) & ~skeleton.is_root].max())
-        return cls(links, arm, result, area, trunk_load, tight_bend, fastest)
+        radius = skeleton.radius[links.node + 1].clip(1e-9)
+        limits = tight_bend, _safe_bends(links, radius), COASTING * radius
+        return cls(links, arm, result, area, trunk_load, *limits, fastest)
 
 
 def _two_points(links: Links, mass: Floats) -> tuple[Floats, Floats]:
@@ -89,12 +101,24 @@ def _joint_stiffness(links: Links, mass: Floats, stiffness_gpa: float) -> Floats
     link, successor = links.before, links.successor
     is_own = (links.stem[link] == skeleton.stem) & (link > 0)
     start = skeleton.distance[links.node]
-    end = np.where(successor > 0, start[successor], skeleton.length[links.stem])
-    onward = (skeleton.distance - skeleton.step / 2 - start[link]) / (end - start).clip(1e-9)[link]
+    onward = (skeleton.distance - skeleton.step / 2 - start[link]) / _lengths(links)[link]
     turn = sum_by(link, bend * is_own * (1 - onward), count)
     turn += sum_by(successor[link], bend * is_own * onward, count)
     stiffness: Floats = loads[links.node + 1] / turn.clip(1e-15)
     return stiffness
+
+
+def _safe_bends(links: Links, radius: Floats) -> Floats:
+    strain = np.interp(radius, list(SAFE_STRAINS), list(SAFE_STRAINS.values()))
+    bends: Floats = strain * np.where(links.level > 0, 1, TRUNK_SHARE) * _lengths(links) / radius
+    return bends
+
+
+def _lengths(links: Links) -> Floats:
+    start, successor = links.skeleton.distance[links.node], links.successor
+    end = np.where(successor > 0, start[successor], links.skeleton.length[links.stem])
+    lengths: Floats = (end - start).clip(1e-9)
+    return lengths
 
 
 def _hang(links: Links, weight: Floats) -> Floats:

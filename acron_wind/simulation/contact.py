@@ -36,6 +36,7 @@ class StemProbes:
         node, rank = ragged(count)
         site = node - rank / count[node]
         self.link, self.rest = links.before[node], skeleton.sample(skeleton.position, site)
+        self.stem = skeleton.stem[node]
         self.clearance = skeleton.sample(skeleton.radius, site) + MARGIN * self.size
         self._arm = self.rest - links.head[self.link]
 
@@ -61,7 +62,8 @@ class GroundPlane:
 
 
 class Obstacle:
-    """A solid keeps probes outside it, once they have been. A sheet keeps each on its own side."""
+    """A solid keeps probes outside it, once they have been. A sheet keeps each on its own side.
+    Neither holds a stem that it has let through, until all of that stem is clear of it."""
 
     firmness = 30
 
@@ -83,6 +85,7 @@ class Obstacle:
         is_solid = is_closed and abs(volume) > 1e-3 * norm(area).sum() ** 1.5
         self._outside = float(np.sign(volume)) if is_solid else 0.0
 
+        self._stem, self._is_let_through = probes.stem, np.zeros(len(places), bool)
         self._side, self._clearance = np.zeros((2, len(places)))
         self._seen_at, self._free_until = places - self._origin, np.zeros(len(places))
         self.touches(places, shot.times[0])
@@ -90,6 +93,7 @@ class Obstacle:
         self._clearance = np.minimum(probes.clearance, self._free_until / 2)
 
     def touches(self, places: Floats, time: float) -> Contacts:
+        is_new_step = time != self._time
         self._move_to(time)
         places = places - self._origin
         # A probe needs no search until it and the surface have moved as far as they were apart.
@@ -101,7 +105,7 @@ class Obstacle:
         nearest, facing, _ = self._search(places[probe])
         away, side = places[probe] - nearest, self._side[probe]
         distance, cosine = norm(away), dot(unit(away), facing)
-        is_held = (side != 0) & (side != -self._outside)
+        is_held = (side != 0) & (side != -self._outside) & ~self._is_let_through[probe]
         # Going round a rim changes the side too, but takes a longer way than going through.
         is_through = is_held & (cosine * side < -0.3) & (room[probe] + distance < self._slack)
         self._side[probe] = np.where(is_through, side, np.sign(cosine))
@@ -110,7 +114,15 @@ class Obstacle:
         self._free_until[probe] = self._travelled + sign * distance
         gap = sign * distance - self._clearance[probe]
         hit = is_held & (gap < 0)
+        if is_new_step and self._is_let_through.any():
+            is_in = self._side * self._outside < 0
+            is_in[probe[gap < 0]] = True
+            self._is_let_through &= np.isin(self._stem, self._stem[is_in])
         return Contacts(probe[hit], (unit(away) * sign[:, None])[hit], gap[hit])
+
+    def let_through(self, probe: Ints) -> None:
+        """The stems of these probes, for the rest of this step at least."""
+        self._is_let_through |= np.isin(self._stem, self._stem[probe])
 
     def _move_to(self, time: float) -> None:
         if time != self._time:

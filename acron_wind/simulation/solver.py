@@ -52,7 +52,7 @@ def simulate(
     stepper = Stepper(body, feet[0], turns[0])
     pulls = [pull._replace(point=tree.stance @ pull.point) for pull in tree.pulls]
     constraints = Constraints(body, replace(shot, colliders=colliders), pulls, rate)
-    constraints.watch(stepper.pose, feet, lookup, settings.ground)
+    constraints.watch(stepper.pose, feet, boxes, lookup, settings.ground)
 
     def loads(time: float) -> Loads:
         foot, turn = shot.at(feet, time), nearest_rotations(shot.at(turns, time))
@@ -64,7 +64,8 @@ def simulate(
         velocity, drag = air.felt(points, carried * rate, time)
         pushes = partial(constraints.pushes, foot, time)
         trunk_gain, limb_gain = shot.at(tree.gains, time).clip(0)
-        return Loads(foot, turn, carried * rate, velocity, drag, trunk_gain, limb_gain, pushes)
+        wind = carried * rate, velocity, drag, trunk_gain, limb_gain
+        return Loads(foot, turn, *wind, pushes, constraints.gives_way)
 
     def step(number: int) -> Floats:
         stepper.step(1 / rate, loads(number / rate))

@@ -39,6 +39,8 @@ class Loads(NamedTuple):
     trunk_gain: float
     limb_gain: float
     pushes: Callable[[Pose], LineSprings]
+    gives_way: Callable[[Pose, Floats], bool]
+    """Drops the last pushes that break wood, if its joints reach these turns. True if any do."""
 
 
 class Stepper:
@@ -71,17 +73,29 @@ class Stepper:
         impetus = inertia[..., None] * past_velocity + drag[..., None] * now.travel[:, None]
         impetus += area[..., None] * pressure[:, None]
 
-        self._set_turn(2 * self._turns[1] - self._turns[0], now.ground)
-        wind = self._trunk_torque(area, pressure, now.trunk_gain)
-        pushes = now.pushes(self.pose)
-        for _ in range(MOST_PASSES):
-            point = self._points(self.pose)
-            force = impetus - stiffness[..., None] * (point - past_place)
-            correction = self._newton(point, stiffness, force, wind, pushes, rate, past_turn)
-            self._set_turn(self.turn + correction, now.ground)
-            pushes, had = now.pushes(self.pose), pushes
-            if np.abs(correction).max() < SETTLED or not (len(pushes.link) or len(had.link)):
-                break
+        def balance(tension: Floats) -> bool:
+            """False if a collider had to let a stem through, which leaves the pose wrong."""
+            self._tension = tension
+            self._set_turn(2 * self._turns[1] - self._turns[0], now.ground)
+            wind = self._trunk_torque(area, pressure, now.trunk_gain)
+            pushes = now.pushes(self.pose)
+            for _ in range(MOST_PASSES):
+                point = self._points(self.pose)
+                force = impetus - stiffness[..., None] * (point - past_place)
+                correction = self._newton(point, stiffness, force, wind, pushes, rate, past_turn)
+                self._set_turn(self.turn + correction, now.ground)
+                spin = (self.turn - self._turns[1]) / seconds
+                if now.gives_way(self.pose, self.turn + spin * body.coasting[:, None]):
+                    return False
+                pushes, had = now.pushes(self.pose), pushes
+                if np.abs(correction).max() < SETTLED or not (len(pushes.link) or len(had.link)):
+                    break
+            return True
+
+        # Starting again takes back the whole blow. Any that was left would fling the stem.
+        tension = self._tension
+        while not balance(tension):
+            pass
 
         place = self._points(self.pose)
         self._turns = [self._turns[1], self.turn]
