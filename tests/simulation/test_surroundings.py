@@ -6,7 +6,11 @@ import pytest
 
 from acron_wind.blender.guides.placing import add_path
 from acron_wind.blender.plant.columns import read_columns
+from acron_wind.blender.plant.model import Plant
+from acron_wind.blender.simulate.job import SimulationJob, whole_trees
+from acron_wind.blender.simulate.survey import survey
 from acron_wind.core.arrays import norm
+from acron_wind.simulation import Simulation
 from support.owned import add_wind, select, static_tree
 from support.scene import positions
 from support.simulating import Rings, add_guide, played, sapling, simulate, trunk_top
@@ -85,7 +89,7 @@ def add_ball(radius, start, end, physics=True):
 
 @pytest.mark.parametrize(
     ("species", "radius", "height", "aside"),
-    [("oak", 2, 12, 4), ("birch", 1, 10, 0.3), ("spruce", 1.5, 8, 2), ("bush", 0.3, 1.2, 0.2)],
+    [("oak", 2, 12, 8), ("birch", 1, 10, 0.3), ("spruce", 1.5, 8, 2), ("bush", 0.3, 1.2, 0.2)],
 )
 def test_no_stem_enters_a_sphere_that_passes_through_the_crown(species, radius, height, aside):
     tree = sapling(species, detail="GAME")
@@ -106,6 +110,43 @@ def test_no_stem_enters_a_sphere_that_passes_through_the_crown(species, radius, 
     print(f"measured: in the {species}, centre lines stay {-max(depth) * 1000:.0f} mm outside")
     assert max(would_be) > radius / 2
     assert max(depth) < 0
+
+
+@pytest.mark.parametrize(("height", "aside"), [(12, 4), (3, 0)], ids=["fork", "bole"])
+def test_wood_that_would_break_lets_a_ball_through_and_the_tree_recovers(height, aside):
+    tree = sapling("oak")
+    rest, rings = positions(tree.data), Rings(tree)
+    add_ball(2, (-20, aside, height), (20, aside, height))
+    select(tree)
+    simulate(96, pre_roll=0)
+    moved = [rings.middles(each - rest) for each in played(tree, range(20, 97, 4))]
+    reach, is_bole = norm(np.array(moved)), (rings.level == 0) & (rings.middles(rest)[:, 2] < 5)
+    print(f"measured: the bole moves {reach[:, is_bole].max():.2f} m")
+    assert reach[:, is_bole].max() < 0.2
+    assert reach.max() > 1
+    assert reach.mean(axis=1).max() < 1
+    assert reach[-6:].mean() < 0.4
+
+
+def test_reading_the_scene_neither_sways_nor_shows_a_plant_and_leaves_it_as_it_was():
+    scene, layer = bpy.context.scene, bpy.context.view_layer
+    other, ridden, tree = sapling("palm"), sapling("palm"), sapling(speed=10)
+    ball = add_ball(0.1, (0, 0, 0), (0, 0, 0))
+    ball.parent, ball.parent_type = ridden, "VERTEX"
+    for frame, tree.acron_wind.trunk_gain in ((1, 0), (3, 2)):
+        tree.acron_wind.keyframe_insert("trunk_gain", frame=frame)
+    select(tree)
+    job = SimulationJob(whole_trees([Plant(tree)]), range(1, 4), Simulation(pre_roll=0), None)
+    steps = survey(scene, layer, job)
+    next(steps)
+    assert not (tree.visible_get() or other.visible_get())
+    assert np.array_equal(played(tree, [2])[0], positions(tree.data))
+    assert norm(played(ridden, [2])[0] - positions(ridden.data)).max() > 0.01
+    list(steps)
+    assert job.subjects[0].gains[:, 0] == pytest.approx([0, 1, 2])
+    assert other.visible_get()
+    assert norm(played(tree, [3])[0] - positions(tree.data)).max() > 0.01
+    assert bpy.context.selected_objects == [tree]
 
 
 def test_a_hidden_wall_in_a_collection_holds_the_crown_back_from_either_side():

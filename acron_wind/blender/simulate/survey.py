@@ -1,5 +1,7 @@
 """Reading a job's shot and trees from the scene, so that it can be solved without Blender."""
 
+from itertools import chain
+
 import numpy as np
 from bpy.types import Scene, ViewLayer
 
@@ -24,6 +26,7 @@ from ..store.marks import COLLIDERS
 from ..store.settings import settings_of
 from .job import SimulationJob, WholeTree, check_job
 from .pulls import RestSurface, read_pulls
+from .stilling import stilled
 from .surroundings import (
     FIELD_KINDS,
     ColliderTrack,
@@ -44,14 +47,16 @@ def survey(scene: Scene, view_layer: ViewLayer, job: SimulationJob) -> Steps[Non
     stances, fps = [_stance(tree.first, scene) for tree in job.trees], frame_rate(scene)
     lead = lead_in(job.settings, fps)
     frames = range(job.frames.start - lead, job.frames.stop)
-    with Probes(scene, view_layer) as probes:
-        weather, found = WeatherTrack(scene), force_fields(scene)
+    found, solid = force_fields(scene), collider_objects(scene, job.colliders)
+    guides = (tree.guides.collection.all_objects for tree in job.trees if tree.guides)
+    read = {*found, *solid, *chain(*guides)}
+    with Probes(scene, view_layer) as probes, stilled(scene, own, read):
+        weather = WeatherTrack(scene)
         felt = [obj for obj in found if found[obj].type in FIELD_KINDS]
         fields = [FieldTrack(probes, obj, scene) for obj in felt]
         if others := [repr(obj.name) for obj in found if obj not in felt]:
             job.notes.append(f"A tree does not feel the force field {', '.join(others)}.")
-        solid = (obj for obj in collider_objects(scene, job.colliders) if obj not in own)
-        colliders = [ColliderTrack(probes, obj) for obj in solid]
+        colliders = [ColliderTrack(probes, obj) for obj in solid if obj not in own]
         followers, matrices = [probes.follower(tree.first.obj) for tree in job.trees], []
         gains = {tree.first: _GainTrack(tree) for tree in job.trees}
         tracks: list[WeatherTrack | FieldTrack | ColliderTrack | _GainTrack]
