@@ -49,7 +49,7 @@ class Stepper:
         self.turn: Floats = np.zeros((len(body.links), 3))
         """(links, 3) each joint's axis times its radians, in its parent's frame."""
         self.pose = body.links.pose(matrices_of_turns(self.turn), ground)
-        self._tension = np.zeros(len(body.links))
+        self._tension: Floats = np.zeros(len(body.links))
         self._seat = tops(np.where(body.links.level > 0, body.links.parent, -1))
         """(links,) the link of a trunk that each grows from, or is."""
         self.come_to_rest(foot)

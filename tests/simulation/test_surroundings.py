@@ -8,6 +8,7 @@ from acron_wind.blender.guides.placing import add_path
 from acron_wind.blender.plant.columns import read_columns
 from acron_wind.blender.plant.model import Plant
 from acron_wind.blender.simulate.job import SimulationJob, whole_trees
+from acron_wind.blender.simulate.staleness import why_stale
 from acron_wind.blender.simulate.survey import survey
 from acron_wind.core.arrays import norm
 from acron_wind.simulation import Simulation
@@ -48,6 +49,7 @@ def test_a_fields_reach_kind_and_keys_are_felt(capfd):
     swayed = np.mean([lean(tree, frame) for frame in range(12, 49, 3)], axis=0)[1]
     simulate()
     assert norm(lean(tree, 9)) < 0.01
+    assert not why_stale(Plant(tree), bpy.context.scene)
     simulated = np.mean([lean(tree, frame) for frame in range(12, 49, 3)], axis=0)[1]
     assert 1.4 * swayed < simulated < 0.7 * swayed < -0.05
     assert "does not feel the force field 'Magnet'" in tree.acron_wind.simulation.note

@@ -35,6 +35,8 @@ from .surroundings import FIELD_KINDS, collider_objects, force_fields
 _PLACING = ("location", "rotation_", "scale", "delta_")
 _OF_THE_INTERFACE = ("active", "is_", "open_", "show_", "use_pin", "bl_")
 """How the names of such settings begin."""
+_ALIASES = ("linear_drag", "guide_minimum", "inflow")
+"""A force field's other names for its strength and its flow. The keys of those move them."""
 
 
 def note_causes(bake: Object, parts: list[Plant], scene: Scene) -> None:
@@ -185,7 +187,7 @@ def _defaults(kind: Any, starts: tuple[str, ...]) -> dict[str, tuple[object, ...
         name: tuple(spec.default_array) if getattr(spec, "is_array", False) else (spec.default,)
         for name, spec in kind.bl_rna.properties.items()
         if spec.type in ("BOOLEAN", "INT", "FLOAT", "ENUM")
-        and not (spec.is_readonly or spec.is_enum_flag)
+        and not (spec.is_readonly or spec.is_enum_flag or name in _ALIASES)
         and name.startswith(starts)
         and (name == "show_viewport" or not name.startswith(_OF_THE_INTERFACE))
     }
