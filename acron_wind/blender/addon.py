@@ -29,13 +29,14 @@ from .instances import following as instances
 from .instances.takeover import show_settings
 from .nodes.materials import keep_exportable
 from .plant.belongings import note_belongings
-from .plant.copiers import follow_copiers
+from .plant.copiers import follow_copiers, release_deleted_guides
 from .plant.following import follow_join, follow_mesh
 from .plant.grass import follow_grass
 from .plant.model import Plant
 from .plant.recipes import follow_relinking, show_new_keys
 from .plant.scenes import follow_arrivals
 from .plant.shapers import forget_scenes
+from .preview.budget import IS_METAL
 from .preview.colours import show_colours
 from .preview.gpu import update_gpu_preview
 from .store import forest_settings, settings
@@ -64,11 +65,13 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     has_other_fields = follow_wind(updates.blocks)
     tuning.follow_gains(scene, updates.blocks)
     live.note_edits(set(updates.blocks), updates.placed, updates.is_relinked)
+    # Motion blur takes some of Metal's buffers.
+    may_not_fit = IS_METAL and scene in updates.blocks
     # Only a script's edit has Python beneath it.
     _follow_dependants(updates, depsgraph, bool(present(currentframe()).f_back))
     # A plant may have come, or changed its materials. Moving one does neither.
     may_differ = updates.reshaped or updates.is_relinked or materials or has_other_fields
-    if may_differ and wind_settings(scene).preview == "GPU":
+    if (may_differ or may_not_fit) and wind_settings(scene).preview == "GPU":
         update_gpu_preview()
 
 
@@ -96,6 +99,8 @@ def _follow_dependants(updates: Updates, depsgraph: Depsgraph, is_scripted: bool
     appending.discard_left_behind()
     if not is_paused():
         instances.follow_instancers(depsgraph, instancers, is_scripted)
+        if updates.is_relinked:
+            release_deleted_guides()
     arrivals.finish_assets()
 
 

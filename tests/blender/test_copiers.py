@@ -120,3 +120,14 @@ def test_mirrored_grass_leans_downwind():
     bpy.context.view_layer.update()
     tips = evaluated(grass, FRAME)[[5, 11], 0]
     assert (tips - (1, -1) > 0.03).all()
+
+
+def test_a_deleted_mirror_object_goes_and_the_tree_is_mirrored_about_itself():
+    tree, guide = windswept(), empty(Matrix.Translation((30, 0, 0)))
+    tree.modifiers.new("Pair", "MIRROR").mirror_object = guide
+    assert evaluated(tree, FRAME)[:, 0].max() > 50
+    select(guide)
+    bpy.ops.object.delete()
+    bpy.context.view_layer.update()
+    assert "Guide" not in bpy.data.objects
+    assert evaluated(tree, FRAME)[:, 0].max() < 20

@@ -19,10 +19,12 @@ from acron_wind.blender.plant.growing import PAINT_KEYS
 from acron_wind.blender.plant.materials import hiding_material
 from acron_wind.blender.plant.model import Plant
 from acron_wind.blender.store.changes import dragging
+from acron_wind.blender.store.marks import DRAFT
 from acron_wind.core.parameters import Choice, Colour, Number
 from acron_wind.trees import Species
 from acron_wind.trees.recipe import Specimen
 from support.looks import colour_of, contents, edit, image_of, is_red, pixels_of
+from support.owned import select
 from support.scene import evaluated, grow, positions
 
 RELEASE = Path(__file__).parents[1] / "released" / "0.1"
@@ -163,6 +165,21 @@ def test_a_dragged_size_scales_its_own_organs_and_is_no_edit(section, name):
     wanted = [2.25 if name in material.name else 1 for material in tree.data.materials]
     assert areas_by_material(tree) == pytest.approx(before * wanted, rel=1e-3)
     assert not (tree.acron_wind.refusal or is_mesh_edited(Plant(tree)))
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_levels_that_are_made_straight_after_a_drag_have_its_size_and_no_draft(is_edited):
+    tree, scripted = small(), small()
+    scripted.acron_wind.sprays.size *= 1.5
+    with dragging():
+        tree.acron_wind.sprays.size *= 1.5
+    bpy.context.view_layer.update()
+    tree.data.vertices[0].co.x += 0.5 * is_edited
+    select(tree)
+    bpy.ops.acron_wind.make_levels()
+    assert not DRAFT.is_on(tree.data)
+    found, wanted = (Plant(each).record.arrays()[0].organs.size for each in (tree, scripted))
+    np.testing.assert_allclose(found, wanted, rtol=1e-4)
 
 
 def test_a_dragged_leaf_is_painted_on_cards_and_modelled_where_there_are_none():

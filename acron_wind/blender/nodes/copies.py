@@ -43,14 +43,15 @@ def original_group() -> NodeTree:
     return modifier_group(ORIGINAL, _note)
 
 
+def guide_socket(group: NodeTree) -> NodeSocketObject:
+    return cast(NodeSocketObject, group.nodes["Guide"].inputs[0])
+
+
 def copies_group(kind: str, guide: Object | None) -> NodeTree:
     """For a type of modifier, with its Mirror Object or its Object Offset."""
     for group in bpy.data.node_groups:
         is_alike = role_of(group) == COPIES[kind] and is_current(group) and not group.library
-        if (
-            is_alike
-            and cast(NodeSocketObject, group.nodes["Guide"].inputs[0]).default_value == guide
-        ):
+        if is_alike and guide_socket(group).default_value == guide:
             return group
     graph = Graph(group := new_modifier_group(COPIES[kind]))
     group.description = "Give each copy that the modifier above makes its own place in the wind"

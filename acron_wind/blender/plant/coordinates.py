@@ -19,6 +19,7 @@ from ..store.adoption import PER_LEAF
 from ..store.digests import as_made_digest, material_digest, nodes_digest
 from ..store.nodes import GROUP_ROLE
 from ..store.preview import ADDED
+from ..store.records import remove_own_properties
 from .materials import discard_unused
 
 _COLOUR, _VECTOR, _NUMBER, _ALPHA = range(4)
@@ -179,6 +180,9 @@ def _copy_of(material: Material, kept: Kept) -> Material:
     copy = present(material.copy())
     _rewire(copy.node_tree, kept)
     copy.name = f"{material.name} {kept.suffix}"
+    # The original holds the artist's work, so the copy can go when it is no longer used.
+    remove_own_properties(copy)
+    marks.IS_FROM_0_1.remove(copy)
     PER_LEAF.set(copy, origin)
     marks.FIRST_NAME.set(copy, copy.name)
     marks.AS_MADE.set(copy, as_made_digest(copy))

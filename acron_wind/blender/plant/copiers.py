@@ -2,10 +2,11 @@
 
 from typing import cast
 
+import bpy
 from bpy.types import ArrayModifier, MirrorModifier, Modifier, NodesModifier, NodeTree, Object
 
-from ..data.objects import is_linked
-from ..nodes.copies import copies_group, original_group
+from ..data.objects import is_linked, is_placed
+from ..nodes.copies import COPIES, copies_group, guide_socket, original_group
 from ..nodes.groups import is_current, role_of
 from .grass import grass_modifiers
 from .model import Plant
@@ -35,6 +36,16 @@ def follow_copiers(obj: Object) -> None:
     groups: dict[Modifier, NodeTree | None] = {each: each.node_group for each in had}
     if wanted != [groups.get(modifier, modifier) for modifier in obj.modifiers]:
         _arrange(obj, had, wanted)
+
+
+def release_deleted_guides() -> None:
+    """Blender keeps a deleted object for as long as a node of ours points at it."""
+    for group in [each for each in bpy.data.node_groups if role_of(each) in COPIES.values()]:
+        socket = guide_socket(group)
+        if (guide := socket.default_value) and guide.is_editable and not is_placed(guide):
+            socket.default_value = None
+            if not guide.users:
+                bpy.data.objects.remove(guide)
 
 
 def _is_copier(modifier: Modifier) -> bool:

@@ -129,6 +129,9 @@ def restyle(tree: Plant, recipe: Recipe, is_draft: bool) -> None:
         return
     _check_growable(tree)
     record.recipe = painted
+    if shown == _SKETCH and not is_draft:  # It was edited, so it stays, and its levels must match.
+        skeleton, binding = record.arrays()
+        record.set_arrays(replace(skeleton, organs=skeleton_of(painted).organs), binding)
     redate_mesh(tree, painted, before)
     _show_change(tree, recipe, before, shown if is_draft else None)
     if is_draft:

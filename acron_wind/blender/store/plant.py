@@ -111,8 +111,7 @@ class PlantRecord(Record):
     @classmethod
     def of_skeleton(cls, mesh: Mesh, source: Source, skeleton: Skeleton, binding: Binding) -> Self:
         record = cls.create(mesh)
-        tables = {"stems": skeleton, "organs": skeleton.organs, "parts": binding}
-        record._arrays = pack({name: table_of(table) for name, table in tables.items()})
+        record.set_arrays(skeleton, binding)
         record._source, record.identity = source.value, new_identity()
         record.renew_owner()
         return record
@@ -127,6 +126,10 @@ class PlantRecord(Record):
     def renew_owner(self) -> None:
         """It is odd and too long for a float, so that any blend of it shows."""
         self.owner = uuid4().int % 2**29 * 2 + 2**30 + 1
+
+    def set_arrays(self, skeleton: Skeleton, binding: Binding) -> None:
+        tables = {"stems": skeleton, "organs": skeleton.organs, "parts": binding}
+        self._arrays = pack({name: table_of(table) for name, table in tables.items()})
 
     def arrays(self) -> tuple[Skeleton, Binding]:
         """As grown, before `matrix`."""

@@ -105,6 +105,11 @@ def copy_own_properties(source: Members, target: Members) -> None:
             target.id_properties_ui(name).update_from(source.id_properties_ui(name))
 
 
+def remove_own_properties(owner: Members) -> None:
+    for name in _own_names(owner):
+        del owner[name]
+
+
 def _own_names(owner: Members) -> list[str]:
     names, known = owner.keys(), owner.bl_rna.properties
     return [name for name in names if not name.startswith("acron_wind") and name not in known]

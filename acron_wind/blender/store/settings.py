@@ -21,8 +21,6 @@ from .plant import is_plant
 from .properties import Declares, Items, colour_property, declare, props
 
 LOOKS, DEEPER = ("leaf", "bark", "flowers", "fruit"), LEVELS[3:]
-_DRAFTED = ("sprays", *LOOKS)
-"""The sections of which a drag shows a draft."""
 GROUPS = {
     name: SECTIONS.get(name, Branching) for name in ("trunk", "bole", *LEVELS, "sprays", *LOOKS)
 }
@@ -54,11 +52,20 @@ ORGAN_OBJECTS = ("leaf_object", *(names.object for names in LAYER_INPUTS.values(
 GAIN_PATHS = {name: f"acron_wind.{name}" for name in Gains.specs()}
 """From an object."""
 
+
+def _declared(name: str) -> dict[str, object]:
+    """A drag of a look, or of the sprays' size, shows a draft."""
+    looks, shapes = (declare(GROUPS[name], change) for change in (Change.LOOK, Change.SHAPE))
+    return (
+        looks if name in LOOKS else shapes | ({"size": looks["size"]} if name == "sprays" else {})
+    )
+
+
 SECTION_GROUPS = {
     section: type(
         f"Acron{section.__name__}",
         (PropertyGroup,),
-        {"__annotations__": declare(section, Change.LOOK if name in _DRAFTED else Change.SHAPE)},
+        {"__annotations__": _declared(name)},
     )
     for name, section in GROUPS.items()
 }

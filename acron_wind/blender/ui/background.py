@@ -12,6 +12,7 @@ from bpy import types
 from ...core.steps import Steps, finished
 from ...core.threads import BackgroundWork, Work
 from ...errors import AcronError
+from ..grow.drafts import finish_drafts
 from ..preview.gpu import update_gpu_preview
 from .operator import AcronOperator
 from .types import Context
@@ -34,7 +35,7 @@ class BackgroundOperator(AcronOperator):
         raise NotImplementedError
 
     def run(self, context: Context) -> None:
-        finished(self.steps(context))
+        finished(self._without_drafts(context))
 
     def invoke(self, context: Context, _event: types.Event) -> set[str]:
         return self.execute(context)
@@ -98,6 +99,11 @@ class BackgroundOperator(AcronOperator):
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
 
+    def _without_drafts(self, context: Context) -> Steps[None]:
+        """A slider may only just have been let go, and no draft may reach a level or a file."""
+        finish_drafts()
+        return self.steps(context)
+
     def _advance(self) -> str | None:
         """For one tick. Returns how far it has come, or None when it is done."""
         deadline = monotonic() + TICK
@@ -109,7 +115,7 @@ class BackgroundOperator(AcronOperator):
     def _stages(self, context: Context) -> Generator[str]:
         """Yields how far it has come. Closing it stops the work, and writes nothing."""
         doing = ""
-        with closing(self.steps(context)) as steps:
+        with closing(self._without_drafts(context)) as steps:
             for step in steps:
                 if callable(step):
                     yield from _in_thread(step, doing and f"{doing}, ")

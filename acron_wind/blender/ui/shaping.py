@@ -193,7 +193,10 @@ class ACRON_WIND_OT_make_levels(BackgroundOperator, TreeOperator):
     bl_label = "Make Levels"
 
     def steps(self, context: Context) -> Steps[None]:
-        for tree, levels in (yield from making_levels(_chosen_plants(context))).items():
+        plants = _chosen_plants(context)
+        # An old plant is updated first, and Undo must be able to take that back.
+        self.keeps_finished_work = any(plant.is_outdated for plant in plants)
+        for tree, levels in (yield from making_levels(plants)).items():
             if not levels:
                 self.report({"INFO"}, f"'{tree.name}' is light enough, and needs no more levels")
 
