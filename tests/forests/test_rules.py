@@ -414,3 +414,5 @@ def test_low_crowns_leave_a_path_open_and_high_ones_hang_over_it():
     forest.change(lod_distance=1000)
     forest.keep_off([road])
     assert lowest_over_the_path() > 2
+    forest.settings.kinds[0].size = 0.15
+    assert np.abs(np.concatenate([tree.world for tree in shown(forest)])[:, 1]).min() > 1.2

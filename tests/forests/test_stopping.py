@@ -57,3 +57,26 @@ def test_a_change_that_is_stopped_leaves_nothing_done(empty_scene, change, doing
         np.testing.assert_array_equal(found.world, tree.world)
     assert state(forest) == before
     assert [each.value for each in forest.obj.data.attributes["age"].data] == [*range(20)]
+
+
+def test_a_tuned_prototype_goes_back_to_its_detail(empty_scene):
+    ground()
+    forest = scatter(5, species="palm", variants=1, detail="MOBILE")
+    (palm,) = forest.prototypes
+    palm.acron_wind.lean = 0.2
+    vertices = len(palm.data.vertices)
+
+    def steps():
+        with revocable(forest):
+            forest.settings.detail = "GAME"
+            yield from forest.scattering(grows_ahead=True)
+
+    for step in (running := steps()):
+        if len(palm.data.vertices) != vertices:
+            break
+        if callable(step):
+            step(lambda _share: None)
+    assert running.gi_frame
+    running.close()
+    assert (forest.settings.detail, forest.prototypes) == ("MOBILE", [palm])
+    assert len(palm.data.vertices) == vertices

@@ -8,7 +8,8 @@ import bpy
 from bpy.types import ID, Material, Mesh, Object, Scene
 
 from ...errors import AcronError
-from ..data.objects import is_linked, mesh_of, present
+from ..data.objects import active_scene, is_linked, mesh_of, present
+from ..data.units import scene_unit
 from ..nodes.forest_sway import is_forest_group
 from ..store.attributes import is_grass
 from ..store.changes import attempt, is_dragged, is_paused, noting_refusal, paused
@@ -59,6 +60,13 @@ def _replant(forest: Forest, with_prototypes: bool) -> None:
     else:
         forest.write(job)
         live.catch_up_later(neighbours_of(forest.obj))
+
+
+def before_saving(*_: object) -> None:
+    """No file may hold a forest's new settings with its old trees."""
+    while forest := live.take_ungrown():
+        scatter_changed(forest.obj)
+    live.catch_up()
 
 
 def display_changed(obj: Object) -> None:
@@ -122,7 +130,9 @@ def after_reading() -> None:
     note_forests(bpy.data.objects)
     for obj in list(filter(is_forest, bpy.data.objects)):
         with suppress(AcronError), paused():
-            if not ForestRecord(mesh_of(obj)).has_history:
+            # A ledger is in metres, which are worked out from the active scene's unit.
+            units = map(scene_unit, (active_scene(), *obj.users_scene))
+            if not ForestRecord(mesh_of(obj)).has_history and len(set(units)) == 1:
                 Forest(obj).note_hand_work()
 
 
@@ -160,12 +170,12 @@ def _attempt(obj: Object, action: Callable[[Forest], object]) -> None:
     if is_forest(obj) and not is_paused():
         settings = settings_of(obj).forest
         had_notice = bool(settings.refusal)
-        attempt(obj.name, settings, lambda: action(Forest(obj)), partial(_put_back, obj))
+        attempt(obj.name, settings, lambda: action(Forest(obj)), partial(put_settings_back, obj))
         if had_notice and not settings.refusal:
             settings.refusal = Forest(obj).why_stale()
 
 
-def _put_back(obj: Object) -> None:
+def put_settings_back(obj: Object) -> None:
     """But not to a ground or a mask that has gone, or two such could never be mended in turn."""
     chosen = chosen_sources(settings := settings_of(obj).forest)
     put_back(settings)

@@ -149,7 +149,7 @@ def catch_up_soon() -> None:
         catch_up()
 
 
-def catch_up(*_: object) -> None:
+def catch_up() -> None:
     """At once, as before a save."""
     _stop_work()
     while _waiting:

@@ -217,6 +217,9 @@ class Forest(StockedForest):
                 job = self._stocked(planner, is_new)
                 if not is_new:
                     self._finish()
+            elif any(kind.size != kind.accepted.size for kind in values.kinds):
+                mix.measure(values)  # Other branches are now below head height.
+                job = planner.job()
         return job
 
     def write(self, job: ScatterJob) -> None:
@@ -300,6 +303,11 @@ class Forest(StockedForest):
         with suppress(AcronError):  # If it has no ground, it just has fewer trees.
             yield from self.scattering()
         self._finish()
+
+    def check_mix(self) -> None:
+        """Refuse now whatever `updating_prototypes` would."""
+        self._check_writable()
+        growing(self.settings, False, keeps_counts=True).close()
 
     def updating_prototypes(self) -> Steps[None]:
         yield from self._growing(keeps_counts=True)

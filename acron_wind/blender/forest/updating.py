@@ -54,6 +54,7 @@ def held_kinds(values: ForestSettings) -> list[str]:
 
 def following_year(forest: Forest) -> Steps[None]:
     """Trees that cannot be grown again, being linked or edited by hand, keep their season."""
+    forest.check_mix()
     kinds = forest.settings.kinds
     yield from _releasing(Plant.among(kind.plant for kind in kinds if kind.is_own))
     for kind in kinds:

@@ -79,7 +79,7 @@ def tidied_families() -> dict[Object, list[Object]]:
 
 
 def _tick() -> float | None:
-    if must_wait():
+    if must_wait() or bpy.context.mode == "EDIT_MESH":
         return REST
     catch_up()
     return None

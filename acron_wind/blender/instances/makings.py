@@ -75,7 +75,7 @@ def _values_of(part: Part) -> Iterator[object]:
     elif isinstance(part, Collection):
         yield part.hide_render, part.instance_offset[:]
     elif isinstance(part, Mesh):
-        yield meshes.read(part, "position")
+        yield None if part.is_editmode else meshes.read_points(part)
     else:
         yield [
             value for value in _settings(part) if isinstance(value, (bool, int, float, str, tuple))

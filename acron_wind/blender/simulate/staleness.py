@@ -130,7 +130,7 @@ def _deformers(obj: Object) -> Iterator[Object | None]:
 
 def _shape(obj: Object) -> str:
     if isinstance(obj.data, Mesh):
-        return "" if obj.data.is_editmode else digest(meshes.read(obj.data, "position"))
+        return "" if obj.data.is_editmode else digest(meshes.read_points(obj.data))
     splines = splines_of(obj) if isinstance(obj.data, Curve) else []
     points = (point for spline in splines for point in control_points(spline))
     names = ("co", "handle_left", "handle_right")

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 import bpy
 from bpy.types import ID, Object, Scene
 
+from ..data.leftovers import with_used
 from ..data.objects import node_modifiers
 from ..nodes.groups import role_of
 
@@ -35,7 +36,4 @@ def stilled(scene: Scene, trees: set[Object], read: set[Object]) -> Iterator[Non
 def _with_sources(objects: set[Object]) -> set[ID]:
     """These and all that they refer to, such as their parents and their modifiers' targets."""
     users = bpy.data.user_map(value_types={"OBJECT", "NODETREE", "COLLECTION"})
-    found: set[ID] = set(objects)
-    while more := {block for block, its in users.items() if its & found} - found:
-        found |= more
-    return found
+    return with_used(set(objects), users)

@@ -14,14 +14,17 @@ from ...scatter.settings import MOST_TREES, STEEP, PrototypeSettings, Reach, Row
 from ..data.objects import present, select_only
 from ..forest import Forest, is_forest, live
 from ..forest.biomes import planting
+from ..forest.following import put_settings_back
 from ..forest.neighbours import neighbours_of
 from ..forest.prototypes import show_beside
 from ..forest.revoking import revocable
+from ..forest.updating import is_old
 from ..plant.grass import add_grass_wind
 from ..plant.model import Plant, by_level, head_among
 from ..plant.parts import whole_plants
 from ..store.attributes import is_grass
-from ..store.forest_settings import can_be_ground, put_back
+from ..store.changes import paused
+from ..store.forest_settings import can_be_ground
 from ..store.properties import declare, props, read_values
 from ..store.species import is_species_path
 from ..wind.playback import record_wind
@@ -163,6 +166,8 @@ class ForestOperator(BackgroundOperator):
         yield from self._whole(context, Forest(present(context.object)))
 
     def _whole(self, context: Context, forest: Forest) -> Steps[None]:
+        # An old forest is updated first, and Undo must be able to take that back.
+        self.keeps_finished_work |= is_old(forest)
         with revocable(forest):
             yield from self.tending(context, forest)
         forest.settings.refusal = forest.why_stale()
@@ -193,14 +198,15 @@ class ACRON_WIND_OT_follow_forest_settings(ForestOperator):
 
     def steps(self, context: Context) -> Steps[None]:
         if forest := live.take_ungrown():
-            yield from self._whole(context, forest)
+            try:
+                yield from self._whole(context, forest)
+            except AcronError as error:  # A timer has started it, so only the panel can tell.
+                with paused():
+                    put_settings_back(forest.obj)
+                forest.settings.refusal = str(error)
 
     def tending(self, _context: Context, forest: Forest) -> Steps[None]:
-        try:
-            yield from forest.scattering(grows_ahead=True)
-        except AcronError:
-            put_back(forest.settings)
-            raise
+        yield from forest.scattering(grows_ahead=True)
 
 
 class ACRON_WIND_OT_stop_scattering(AcronOperator):

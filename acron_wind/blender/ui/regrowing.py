@@ -62,6 +62,14 @@ def later_if_heavy(listener: Callable[[Object], None]) -> Callable[[Object], Non
     return listen
 
 
+def catch_up(*_: object) -> None:
+    """At once, as before a save."""
+    trees = _trees(_waiting)
+    _waiting.clear()
+    for tree in trees:
+        LISTENERS[Change.SHAPE](tree.obj)
+
+
 def after_undo(*_: object) -> None:
     """A setting's own undo step was taken before the tree had followed it."""
     _waiting.clear()

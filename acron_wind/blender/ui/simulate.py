@@ -105,6 +105,8 @@ class ACRON_WIND_OT_simulation_to_bones(
             raise AcronError("The tree's bake has been deleted. Simulate it again.")
         for part in (part for tree in trees for part in tree.parts):
             check_on_skeleton(part)
+        # An old plant is updated first, and Undo must be able to take that back.
+        self.keeps_finished_work = any(each.is_outdated for tree in trees for each in tree.members)
         rigs = yield from making_rigged_copies(context.scene, context.view_layer, trees, self.bones)
         select_only(context.view_layer, rigs[0])
         for rig in rigs:
