@@ -126,7 +126,7 @@ def test_in_godot(tree, tmp_path):
     (tmp_path / "project.godot").write_text("config_version=5\n")
     (tmp_path / "shots.json").write_text(json.dumps(shots))
     godot(tmp_path, "--headless", "--import")
-    assert (tmp_path / "maple_bark_colour.png").exists()
+    assert (tmp_path / "maple_parts" / "maple_bark_colour.png").exists()
     script = Path(__file__).with_name("falling_probe.gd")
     options = "--rendering-method", COMPATIBILITY, "--fixed-fps", "2", "--script", script
     godot(tmp_path, *options, "--", tmp_path, status=KILLED)
