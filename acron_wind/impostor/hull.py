@@ -28,7 +28,7 @@ _STEPS = 48
 _CAP = np.array([[0, 1, 2, 3], [0, 3, 4, 7], [4, 5, 6, 7]])
 CORNERS = 4 * (WALLS + 2 * len(_CAP))
 MATCHED_SPEED = 25.0
-"""m/s at which a hull is made to lean as its mesh does: by the mean lean over the mean height."""
+"""m/s at which a hull is made to lean as far as its mesh does."""
 
 
 class Sole(NamedTuple):

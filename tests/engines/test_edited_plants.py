@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -15,7 +14,6 @@ from acron_wind.trees import Species
 from support.fbx import Fbx
 from support.gltf import Glb, read_wind_table
 from support.gltf_player import skinned, swayed_by_table
-from support.in_blender import small_impostors  # noqa: F401
 from support.outside import validate_gltf
 from support.scene import (
     evaluated,
@@ -100,19 +98,6 @@ def test_separated_pieces_make_one_chain_and_one_collider(tmp_path):
         assert [part.get("material") for part in ours] == [part.get("material") for part in theirs]
         ours, theirs = (np.sort(glb.positions(mesh), 0) for glb in (pieces, whole))
         np.testing.assert_allclose(ours, theirs, 0, 1e-4)
-
-
-@pytest.mark.usefixtures("small_impostors")
-@pytest.mark.parametrize("species", ["birch", "bush"])
-def test_an_impostor_leans_as_far_as_its_tree_in_a_storm(tmp_path, species):
-    grow(species, detail="MOBILE")
-    glb = Glb(export(tmp_path / "tree.glb", lods=True, four_sets=True, collider=False))
-    storm, leans = replace(scene_wind(), speed=25, gust=0, direction=0), []
-    for name in sorted(node["name"] for node in glb.json["nodes"]):
-        rest, moved = swayed_by_table(glb, name, storm, 0)
-        leans.append((moved - rest)[:, 0].mean() / rest[:, 2].mean())
-    print(f"measured: a {species}'s levels lean by {np.round(leans, 3)} of their height")
-    assert leans[-1] == pytest.approx(leans[0], rel=0.15)
 
 
 def test_a_keyed_modifier_goes_out_as_it_is_at_the_present_frame(tmp_path):

@@ -12,6 +12,10 @@ FOLDER, OPERATORS = Path(sys.argv[-1]), bpy.ops.acron_wind
 WINDOW = bpy.context.window_manager.windows[0]
 
 
+def installed(suffix):
+    return next(module for name, module in sys.modules.items() if name.endswith(suffix))
+
+
 def state():
     kinds = "objects", "meshes", "materials", "images", "scenes", "collections", "armatures"
     files = {file.name: file.stat().st_mtime_ns for file in FOLDER.glob("*")}
@@ -48,8 +52,7 @@ def shape():
 
 def film_chosen():
     """As in the panel, which takes an undo step at once."""
-    changes = next(module for name, module in sys.modules.items() if name.endswith("store.changes"))
-    with changes.dragging():
+    with installed("store.changes").dragging():
         WINDOW.view_layer.objects.active.acron_wind.detail = "FILM"
     in_window(bpy.ops.ed.undo_push)
     while not WINDOW.modal_operators:
@@ -77,8 +80,7 @@ def changes_of_detail(found):
 
 
 def forest_changed(forest, **values):
-    changes = next(module for name, module in sys.modules.items() if name.endswith("store.changes"))
-    with changes.dragging():
+    with installed("store.changes").dragging():
         for name, value in values.items():
             setattr(forest, name, value)
     in_window(bpy.ops.ed.undo_push)
@@ -163,6 +165,7 @@ def tick(steps, found):
 
 
 bpy.context.preferences.view.show_splash = False
+installed("ui.background").TICK = 0.01  # Work that is over within a tick cannot be stopped.
 FOUND = {"ran_on": False}
 STEPS = clicks(FOUND)
 bpy.app.timers.register(lambda: tick(STEPS, FOUND), first_interval=0.5)

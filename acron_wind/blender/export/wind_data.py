@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, norm
 from ...impostor.hull import MATCHED_SPEED
 from ...wind import Wind, sway_offsets
 from ...wind.packing import SEVEN_SETS, TABLE, TableMesh, pack_seven_sets, pack_table
@@ -16,7 +16,7 @@ from ..store.plant import PlantRecord, Source
 from .job import ExportJob, StagedLevel, StagedTree, originals
 from .uv_sets import add_table_set, add_uv_sets
 
-_STORM = Wind(speed=MATCHED_SPEED, direction=0, gust=0, flutter=0)
+_STORM = Wind(speed=MATCHED_SPEED, gust=0, flutter=0)
 
 
 def carry_wind_data(job: ExportJob, trees: list[StagedTree]) -> None:
@@ -45,18 +45,20 @@ def carry_wind_data(job: ExportJob, trees: list[StagedTree]) -> None:
 
 
 def _loosen(last_mesh: StagedLevel, impostor: StagedLevel) -> None:
-    """An impostor has only a trunk, which is made to lean as far as the whole mesh does."""
+    """An impostor has only a trunk, which is made to lean as far as the mesh's crown does."""
 
     def lean(level: StagedLevel) -> float:
-        rows = slice(None, None, len(level.position) // 2000 + 1)
+        height = level.position[:, 2]
+        rows = np.flatnonzero(height >= height.max() / 2)
+        rows = rows[:: len(rows) // 1000 + 1]
         offset = sway_offsets(level.position[rows], level.columns.take(rows), _STORM, 0.0)
-        return abs(float(offset[:, 0].mean() / level.position[rows, 2].mean()))
+        return float(norm(offset.mean(axis=0)) / height[rows].mean())
 
     if joints := impostor.columns.joints:
         joints.compliance[:] = joints.compliance.max(axis=0)
     # A turn levels off, so once is not enough.
     for _ in range(2):
-        looser = lean(last_mesh) / max(lean(impostor), 1e-9)
+        looser = np.clip(lean(last_mesh) / max(lean(impostor), 1e-9), 0.5, 8)
         impostor.columns.bend_weights[:] *= looser
         if joints:
             joints.compliance[:] *= looser
