@@ -56,7 +56,8 @@ class WeatherTrack:
 def force_fields(scene: Scene) -> dict[Object, FieldSettings]:
     """The sway's local winds, however many, and the fields of other kinds."""
     layers = (layer.objects for layer in scene.view_layers)
-    placed = dict.fromkeys(obj for objects in layers for obj in objects if obj.field)
+    # Until its next update, a layer lists None for each object that has been removed.
+    placed = dict.fromkeys(obj for objects in layers for obj in objects if obj and obj.field)
     others = [obj for obj in placed if not (obj.hide_viewport or is_local_field(obj))]
     fields = {obj: present(obj.field) for obj in (*local_fields(scene), *others)}
     return {obj: field for obj, field in fields.items() if field.type != "NONE"}
