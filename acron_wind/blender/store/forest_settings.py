@@ -120,6 +120,7 @@ class PrototypeItem(Declares, PropertyGroup):
 
 class AcceptedKind(Declares, PropertyGroup, also=declare(KindRole) | _rules(None)):
     share: float
+    size: float
     clumping: float
     species: str = props.StringProperty()
     plant: Object | None = props.PointerProperty(type=Object)
