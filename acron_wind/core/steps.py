@@ -20,28 +20,24 @@ def in_thread(work: Callable[[Progress], Result]) -> Steps[Result]:
 
 def named(doing: str, steps: Steps[Result]) -> Steps[Result]:
     """Within a larger job, which says what it is doing in place of them."""
+    results: list[Result] = []
     with closing(steps):
         yield doing
-        while True:
-            try:
-                step = next(steps)
-            except StopIteration as end:
-                result: Result = end.value
-                return result
+        for step in _returning_into(results, steps):
             yield step if callable(step) else doing
+    return results.pop()
 
 
 def finished(steps: Steps[Result]) -> Result:
     """Do them all in a row."""
-    while True:
-        try:
-            step = next(steps)
-        except StopIteration as end:
-            result: Result = end.value
-            return result
-        try:
+    results: list[Result] = []
+    with closing(steps):
+        for step in _returning_into(results, steps):
             if callable(step):
                 step(lambda _share: None)
-        except BaseException:
-            steps.close()
-            raise
+    return results.pop()
+
+
+def _returning_into(results: list[Result], steps: Steps[Result]) -> Steps[None]:
+    """A `for` loop drops what a generator returns."""
+    results.append((yield from steps))

@@ -55,10 +55,10 @@ GAIN_PATHS = {name: f"acron_wind.{name}" for name in Gains.specs()}
 
 def _declared(name: str) -> dict[str, object]:
     """A drag of a look, or of the sprays' size, shows a draft."""
-    looks, shapes = (declare(GROUPS[name], change) for change in (Change.LOOK, Change.SHAPE))
-    return (
-        looks if name in LOOKS else shapes | ({"size": looks["size"]} if name == "sprays" else {})
-    )
+    declared = declare(GROUPS[name], Change.LOOK if name in LOOKS else Change.SHAPE)
+    if name == "sprays":
+        declared["size"] = declare(GROUPS[name], Change.LOOK)["size"]
+    return declared
 
 
 SECTION_GROUPS = {
